@@ -1,0 +1,3 @@
+import { build } from './build/steps.ts';
+
+await build(process.argv.slice(2));

@@ -1,0 +1,30 @@
+import { cp, rm } from 'node:fs/promises';
+import path from 'node:path';
+import { build } from 'esbuild';
+import { PROGRAMS } from '../../src/platform/install.ts';
+import { dist, root } from '../repository.ts';
+
+/** Bundles each of Gomi's programs into `lib/`, and copies the launcher and the resources beside them. */
+export async function bundlePrograms(): Promise<void> {
+  const outdir = path.join(dist.root, 'lib');
+  await rm(outdir, { recursive: true, force: true });
+  await build({
+    absWorkingDir: root,
+    entryPoints: PROGRAMS,
+    outdir,
+    outExtension: { '.js': '.mjs' },
+    bundle: true,
+    splitting: true,
+    format: 'esm',
+    platform: 'node',
+    target: 'node24',
+    // Bundled CommonJS libraries call require() for Node's own modules.
+    banner: {
+      js: "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);",
+    },
+    logLevel: 'warning',
+  });
+  await rm(dist.resources, { recursive: true, force: true });
+  await cp(path.join(root, 'resources'), dist.resources, { recursive: true });
+  await cp(path.join(root, 'build/gomi.sh'), dist.launcher);
+}

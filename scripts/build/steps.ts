@@ -1,0 +1,18 @@
+import { bundlePrograms } from './programs.ts';
+import { stageNode, stageOmp } from './runtimes.ts';
+
+/** In order: a step may write into the folder that an earlier one staged. */
+const STEPS: Record<string, () => Promise<void>> = {
+  node: stageNode,
+  omp: stageOmp,
+  programs: bundlePrograms,
+};
+
+/** Builds `dist/gomi-ide`, or only the named steps of it. */
+export async function build(only: readonly string[] = []): Promise<void> {
+  const unknown = only.find((name) => !(name in STEPS));
+  if (unknown) throw new Error(`There is no build step "${unknown}". The steps are ${Object.keys(STEPS).join(', ')}.`);
+  for (const [name, step] of Object.entries(STEPS)) {
+    if (only.length === 0 || only.includes(name)) await step();
+  }
+}

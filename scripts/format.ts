@@ -1,0 +1,3 @@
+import { runTool } from './repository.ts';
+
+await runTool('prettier', ['--write', '--cache', '--list-different', '.']);

@@ -1,0 +1,14 @@
+import path from 'node:path';
+import { execa } from 'execa';
+import { installAt, type Install } from '../src/platform/install.ts';
+
+export const root: string = path.resolve(import.meta.dirname, '..');
+export const cacheDir: string = path.join(root, '.cache');
+/** The product as `npm run build` lays it out. */
+export const dist: Install = installAt(path.join(root, 'dist', 'gomi-ide'));
+
+/** Runs a tool in the repository with its output shown, and ends this script with its status if it fails. */
+export async function runTool(file: string, args: readonly string[]): Promise<void> {
+  const { failed, exitCode } = await execa(file, args, { cwd: root, stdio: 'inherit', reject: false });
+  if (failed) process.exit(exitCode ?? 1);
+}

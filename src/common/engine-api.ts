@@ -1,0 +1,199 @@
+// The JSON-RPC interface between the engine and its clients: the CLI, the IDE and, through the IDE, the office.
+import { z } from 'zod';
+import type { ApplyOutcome, Conflict, FileChange, Hunk, UnsavedBuffer } from './changes.ts';
+import type { Confinement, GomiEvent, RunEvent } from './events.ts';
+import { planSchema } from './plan.ts';
+import { WORKER_ROLES } from './roles.ts';
+import { routeSchema, type Route } from './routes.ts';
+import { settingsSchema } from './settings.ts';
+import { memberSchema } from './staff.ts';
+import type { WorkspaceState } from './state.ts';
+
+export const MAX_REQUEST_CHARS = 200_000;
+export const MAX_IMAGE_BYTES = 10 * 1024 * 1024;
+export const MAX_ATTACHMENTS = 50;
+
+const text = z.string().trim().min(1, 'it is empty').max(MAX_REQUEST_CHARS);
+const tree = z.string().regex(/^[0-9a-f]{40}$/);
+const path = z.string().min(1);
+const none = z.object({});
+const run = z.object({ runId: z.string() });
+const task = run.extend({ taskId: z.string() });
+/** `tree` is the proposal that the user is looking at. The call is refused if the run has moved on from it. */
+const proposal = run.extend({ tree });
+
+export const attachmentSchema = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('file'), path }),
+  /** A selection, a problem, a failed command or the editor's context. `path` is the file that it came from. */
+  z.object({
+    kind: z.literal('text'),
+    label: z.string().max(500),
+    text: z.string().max(MAX_REQUEST_CHARS),
+    path: path.optional(),
+  }),
+  z.object({
+    kind: z.literal('image'),
+    label: z.string().max(500),
+    mimeType: z.enum(['image/png', 'image/jpeg', 'image/gif', 'image/webp']),
+    base64: z.base64().max(Math.ceil(MAX_IMAGE_BYTES / 3) * 4),
+  }),
+]);
+export type Attachment = z.infer<typeof attachmentSchema>;
+
+export const METHODS = {
+  /** The first call. Runs that this client starts use `env`. An editor is asked for its unsaved buffers. */
+  hello: z.object({ env: z.record(z.string(), z.string()), editor: z.boolean() }),
+  /** Returns the state and then sends `events`. With `after`, the events since that one are sent instead of a state. */
+  subscribe: z.object({ after: z.number().int().min(0).optional() }),
+  /** Files or buffers have changed, so that checks may be stale. */
+  'workspace.touched': none,
+  /** Paths for `@` mentions, best first. */
+  'workspace.files': z.object({ query: z.string().max(500) }),
+  'workspace.diagnose': none,
+  'settings.change': settingsSchema.partial(),
+
+  'staff.hire': z.object({ role: z.enum(WORKER_ROLES), name: memberSchema.shape.name.optional() }),
+  'staff.offboard': z.object({ memberId: z.string() }),
+  /** A null route goes back to the default. */
+  'staff.change': memberSchema
+    .pick({ name: true, instructions: true, asleep: true })
+    .partial()
+    .extend({ memberId: z.string(), route: routeSchema.nullable().optional() }),
+
+  'run.start': z.object({
+    request: text,
+    attachments: z.array(attachmentSchema).max(MAX_ATTACHMENTS).default([]),
+    follows: z.string().optional(),
+    origin: z.enum(['cli', 'ide', 'omp']),
+    /** Trusts the workspace and the detected check, for this run only. */
+    trust: z.boolean().default(false),
+    acceptPlan: z.boolean().default(false),
+    /** The text of a plan file, to skip planning. */
+    plan: z.string().optional(),
+    options: z
+      .object({
+        route: routeSchema.optional(),
+        check: settingsSchema.shape.check,
+        concurrency: settingsSchema.shape.concurrency.optional(),
+        maxTokens: z.number().int().positive().optional(),
+      })
+      .default({}),
+  }),
+  /** No new task starts until the run is resumed. Tasks that are under way finish. */
+  'run.pause': run,
+  'run.resume': run,
+  'run.cancel': run,
+  /** The run's whole log, transcripts included, a page at a time: call again after the last until none comes. */
+  'run.events': run.extend({ after: z.number().int().min(0).default(0) }),
+  /** A Markdown record of who changed what and why. */
+  'run.export': run,
+  /** Accepts the proposed plan, or the user's edit of it. */
+  'plan.accept': run.extend({ plan: planSchema.optional() }),
+  /** Asks the CEO for another. */
+  'plan.decline': run.extend({ feedback: z.string().max(MAX_REQUEST_CHARS) }),
+  'task.message': task.extend({ text }),
+  'task.stop': task,
+  /** For a failed, stopped or skipped task, also once the run has ended, until it is decided. */
+  'task.retry': task,
+  /** Its dependents go ahead without it. */
+  'task.skip': task,
+  /** What the task has changed so far. */
+  'task.changes': task,
+  'question.answer': run.extend({ questionId: z.string(), answer: text }),
+
+  /** A file's bytes in any tree of this workspace; null if it is not there. */
+  'tree.read': z.object({ tree, path }),
+  'tree.diff': z.object({ from: tree, to: tree }),
+  /** A patch that `git apply` takes, of the whole proposal or one file. */
+  'proposal.patch': run.extend({ path: path.optional() }),
+  'proposal.hunks': proposal.extend({ path }),
+  /** Records that the user has opened the preview. */
+  'proposal.view': proposal,
+  /** Makes a revision without one hunk, by its index in `proposal.hunks`, or without the whole file. */
+  'proposal.drop': proposal.extend({ path, hunk: z.number().int().min(0).optional() }),
+  /** Makes a revision in which the file is again as the agents left it. */
+  'proposal.restore': proposal.extend({ path }),
+  /** Makes a revision with the user's own text of a file. */
+  'proposal.edit': proposal.extend({ path, base64: z.base64() }),
+  /** Sends comments to the authors of the lines, who make the next revision. Lines count from 1 in the new text. */
+  'proposal.comment': proposal.extend({
+    comments: z
+      .array(z.object({ path, line: z.number().int().min(1), text }))
+      .min(1)
+      .max(200),
+  }),
+  /** Checks the tree that applying would give now. `command` also becomes the workspace's check. */
+  'proposal.check': proposal.extend({ command: settingsSchema.shape.check }),
+  /** The approval. `force` skips a stale check and applies over new failures; it never overrides a conflict. */
+  'proposal.apply': proposal.extend({ force: z.boolean().default(false), dryRun: z.boolean().default(false) }),
+  /** Settles one conflict with the result of the merge editor. `current` is the tree from `proposal.conflict`. */
+  'proposal.resolve': proposal.extend({ path, current: tree, base64: z.base64() }),
+  /** The three trees whose versions of a conflicted file the merge editor shows. */
+  'proposal.conflict': proposal.extend({ path }),
+  /** Has the author redo the conflicting changes on the workspace as it is now. */
+  'proposal.sendBack': proposal,
+  'proposal.reject': run,
+  'proposal.undo': run,
+  /** A sandbox that holds the proposal, for as long as this client stays connected, and a shell to start in it. */
+  'proposal.try': proposal,
+} satisfies Record<string, z.ZodType>;
+
+export type Method = keyof typeof METHODS;
+export type Params<M extends Method> = z.input<(typeof METHODS)[M]>;
+
+export interface EngineInfo {
+  workspace: string;
+  /** The route of members who have none, given this client's environment. */
+  defaultRoute: Route;
+  model?: string;
+  /** On the sample project: the request that the demo knows how to carry out. */
+  demoRequest?: string;
+  confinement: Confinement;
+}
+
+export interface Finding {
+  name: string;
+  ok: boolean;
+  /** What was found, or how to get what is missing. */
+  detail: string;
+}
+
+interface Returned {
+  hello: EngineInfo;
+  subscribe: WorkspaceState | null;
+  'workspace.files': string[];
+  'workspace.diagnose': Finding[];
+  'staff.hire': { memberId: string };
+  'run.start': { runId: string };
+  'run.events': RunEvent[];
+  'run.export': string;
+  'task.changes': FileChange[];
+  'tree.read': { base64: string } | null;
+  'tree.diff': FileChange[];
+  'proposal.patch': { base64: string };
+  'proposal.hunks': Hunk[];
+  'proposal.apply': ApplyOutcome;
+  'proposal.conflict': { base: string; current: string; proposed: string };
+  'proposal.undo': { status: 'undone'; files: FileChange[] } | { status: 'conflict'; conflicts: Conflict[] };
+  'proposal.try': { file: string; args: string[]; cwd: string; env: Record<string, string> };
+}
+export type Result<M extends Method> = M extends keyof Returned ? Returned[M] : null;
+
+/** Calls the engine. A refusal is an Error whose message is written for the user. */
+export type EngineCall = <M extends Method>(method: M, params: Params<M>) => Promise<Result<M>>;
+
+/** The engine's notification to subscribers. */
+export interface EventsNotification {
+  events: GomiEvent[];
+}
+
+/** What the engine asks of a client that is an editor. */
+export interface Editor {
+  /** The unsaved documents of files in the workspace. */
+  buffers(): Promise<UnsavedBuffer[]>;
+  /**
+   * Gives each buffer its new bytes as one edit that Ctrl+Z takes back, and leaves it unsaved. All or nothing: false,
+   * with nothing changed, if any buffer is no longer at the given version.
+   */
+  editBuffers(edits: UnsavedBuffer[]): Promise<boolean>;
+}

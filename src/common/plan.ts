@@ -1,0 +1,49 @@
+import { z } from 'zod';
+import { WORKER_ROLES } from './roles.ts';
+
+export const MAX_TASKS = 256;
+
+/** The CEO's two turns are logged like tasks. A plan's ids cannot start with `@`. */
+export const PLANNING_TASK = '@plan';
+export const REPORT_TASK = '@report';
+
+export const plannedTaskSchema = z.object({
+  id: z
+    .string()
+    .regex(/^[\p{L}\p{N}_][\p{L}\p{N}_. -]{0,63}$/u, 'an id is up to 64 letters, digits, spaces, dots and dashes'),
+  role: z.enum(WORKER_ROLES),
+  title: z.string().trim().min(1).max(500),
+  prompt: z.string().max(100_000),
+  dependsOn: z.array(z.string()),
+});
+export type PlannedTask = z.infer<typeof plannedTaskSchema>;
+
+export const planSchema = z.object({ summary: z.string(), tasks: z.array(plannedTaskSchema).max(MAX_TASKS) });
+export type Plan = z.infer<typeof planSchema>;
+
+type Node = Pick<PlannedTask, 'id' | 'dependsOn'>;
+
+/** The tasks with each after its dependencies. Throws, naming the tasks, on a repeated id, an unknown one or a cycle. */
+export function inDependencyOrder<T extends Node>(tasks: readonly T[]): T[] {
+  const byId = new Map<string, T>();
+  for (const task of tasks) {
+    if (byId.has(task.id)) throw new Error(`Two tasks have the id "${task.id}". Give each its own.`);
+    byId.set(task.id, task);
+  }
+  const ordered = new Set<T>();
+  const visit = (task: T, trail: readonly string[]): void => {
+    if (ordered.has(task)) return;
+    if (trail.includes(task.id)) {
+      const cycle = [...trail.slice(trail.indexOf(task.id)), task.id].join(' → ');
+      throw new Error(`The tasks depend on each other in a cycle: ${cycle}. Remove one of these dependencies.`);
+    }
+    for (const id of task.dependsOn) {
+      const dependency = byId.get(id);
+      if (!dependency) throw new Error(`Task "${task.id}" depends on "${id}", which is not in the plan.`);
+      visit(dependency, [...trail, task.id]);
+    }
+    ordered.add(task);
+  };
+  for (const task of tasks) visit(task, []);
+  return [...ordered];
+}

@@ -1,0 +1,182 @@
+import type { GomiEvent, RunEvent, TaskOrigin, Usage } from './events.ts';
+import { PLANNING_TASK, REPORT_TASK } from './plan.ts';
+import { workTasks, type Run, type Task, type WorkspaceState } from './state.ts';
+
+/** The one way in which state changes, in the engine and in every client. Untouched runs and tasks keep their identity. */
+export function reduce(state: WorkspaceState, event: GomiEvent): WorkspaceState {
+  const { seq } = event;
+  if (event.type === 'staff.changed') return { ...state, seq, staff: event.staff };
+  if (event.type === 'settings.changed') return { ...state, seq, settings: event.settings };
+  const before = state.runs[event.runId];
+  const run = reduceRun(before, event);
+  return { ...state, seq, runs: run && run !== before ? { ...state.runs, [run.id]: run } : state.runs };
+}
+
+/** One run's part of `reduce`. Folding a run's events up to some time gives the run as it was then. */
+export function reduceRun(run: Run | undefined, event: RunEvent): Run | undefined {
+  if (event.type === 'run.started') return newRun(event);
+  if (!run) return undefined;
+  const change = changeOf(run, event);
+  return change ? { ...run, ...change } : run;
+}
+
+function newRun(event: Extract<RunEvent, { type: 'run.started' }>): Run {
+  const { runId: id, at: startedAt, request, attachments, follows, origin, demo, confinement, options } = event;
+  return {
+    id,
+    startedAt,
+    request,
+    attachments,
+    follows,
+    origin,
+    demo,
+    confinement,
+    options,
+    status: 'planning',
+    paused: false,
+    drifted: false,
+    tasks: [],
+    questions: [],
+    notes: [],
+    conflicts: [],
+    reminders: [],
+    usage: {},
+  };
+}
+
+function changeOf(run: Run, event: Exclude<RunEvent, { type: 'run.started' }>): Partial<Run> | undefined {
+  const { at } = event;
+  const ended = { endedAt: at, paused: false };
+  const reopened = { status: 'working', endedAt: undefined, error: undefined } as const;
+  switch (event.type) {
+    case 'run.snapshotted':
+      return { snapshot: event.tree };
+    case 'run.paused':
+    case 'run.resumed':
+      return { paused: event.type === 'run.paused' };
+    case 'run.offered': {
+      const status = workTasks(run).some((task) => task.status === 'failed') ? 'partial' : 'proposed';
+      return { ...ended, status, report: event.report };
+    }
+    case 'run.answered':
+      return { ...ended, status: 'answered', report: event.report, proposal: undefined };
+    case 'run.failed':
+      return { ...ended, status: 'failed', error: event.error };
+    case 'run.cancelled':
+      return { ...ended, status: 'cancelled' };
+
+    case 'plan.proposed':
+      return { status: 'awaiting-plan', plan: event.plan };
+    case 'plan.declined':
+      return { status: 'planning' };
+    case 'plan.accepted': {
+      const tasks = [...run.tasks, ...event.plan.tasks.map((task) => queued(task, 'plan'))];
+      return { status: 'working', plan: event.plan, tasks };
+    }
+
+    case 'task.added':
+      return { ...reopened, tasks: [...run.tasks, { ...queued(event.task, event.origin), rework: event.rework }] };
+    case 'task.started': {
+      const { memberId, route } = event;
+      const change = { ...NOT_STARTED, status: 'working', memberId, route, startedAt: at } as const;
+      return withTask(withCeoTurn(run, event.taskId), event.taskId, () => change);
+    }
+    case 'task.finished':
+      return withTask(run, event.taskId, () => ({ status: 'done', endedAt: at, result: event.result }));
+    case 'task.failed':
+      return withTask(run, event.taskId, () => ({
+        status: 'failed',
+        endedAt: at,
+        error: event.error,
+        result: event.result,
+      }));
+    case 'task.skipped':
+      return { ...reopened, ...withTask(run, event.taskId, () => ({ status: 'skipped', endedAt: at })) };
+    case 'task.retried':
+      return { ...reopened, ...withTask(run, event.taskId, () => NOT_STARTED) };
+    case 'task.messaged':
+    case 'agent.said':
+      return undefined;
+    case 'agent.tool':
+      return withTask(run, event.taskId, () =>
+        event.status === 'running'
+          ? { activity: event.activity, doing: event.title }
+          : { activity: 'thinking', doing: undefined },
+      );
+    case 'agent.used':
+      return {
+        usage: addUsage(run.usage, event.usage),
+        ...withTask(run, event.taskId, (task) => ({ usage: addUsage(task.usage, event.usage) })),
+      };
+
+    case 'question.asked':
+      return { questions: [...run.questions, { ...event.question, at }] };
+    case 'question.closed':
+      return { questions: run.questions.filter(({ id }) => id !== event.questionId) };
+    case 'note.added':
+      return { notes: [...run.notes, { ...event.note, at }] };
+
+    case 'proposal.made':
+      return { proposal: event.proposal, conflicts: [] };
+    case 'proposal.viewed':
+      return event.tree === run.viewedTree
+        ? undefined
+        : { viewedTree: event.tree, previouslyViewedTree: run.viewedTree };
+    case 'proposal.drifted':
+      return { drifted: event.drifted };
+    case 'proposal.conflicted':
+      return { conflicts: event.conflicts };
+    case 'proposal.applied':
+      return { status: 'applied', appliedAt: at, reminders: event.reminders, conflicts: [] };
+    case 'proposal.rejected':
+      return { status: 'rejected' };
+    case 'proposal.undone':
+      return { status: 'undone', reminders: [] };
+
+    case 'check.started':
+      return { checking: event.command };
+    case 'check.finished':
+      return { checking: undefined, drifted: false, check: { ...event.result, covers: event.covers } };
+    case 'check.abandoned':
+      return { checking: undefined };
+  }
+}
+
+const NOT_STARTED = {
+  status: 'queued',
+  activity: 'thinking',
+  doing: undefined,
+  startedAt: undefined,
+  endedAt: undefined,
+  error: undefined,
+  result: undefined,
+} as const;
+
+function queued(task: Pick<Task, 'id' | 'role' | 'title' | 'prompt' | 'dependsOn'>, origin: TaskOrigin): Task {
+  return { ...task, origin, status: 'queued', activity: 'thinking', usage: {} };
+}
+
+const CEO_TURNS = new Map([
+  [PLANNING_TASK, 'Plan the work'],
+  [REPORT_TASK, 'Write the report'],
+]);
+
+/** The CEO's turns are in no plan: each joins the tasks when it first starts. */
+function withCeoTurn(run: Run, id: string): Pick<Run, 'tasks'> {
+  const title = CEO_TURNS.get(id);
+  if (!title || run.tasks.some((task) => task.id === id)) return run;
+  return { tasks: [...run.tasks, queued({ id, role: 'ceo', title, prompt: '', dependsOn: [] }, 'ceo')] };
+}
+
+function withTask(
+  { tasks }: Pick<Run, 'tasks'>,
+  id: string,
+  change: (task: Task) => Partial<Task>,
+): Pick<Run, 'tasks'> {
+  return { tasks: tasks.map((task) => (task.id === id ? { ...task, ...change(task) } : task)) };
+}
+
+function addUsage(a: Usage, b: Usage): Usage {
+  const sum = (x?: number, y?: number): number | undefined => (y === undefined ? x : (x ?? 0) + y);
+  return { tokens: sum(a.tokens, b.tokens), costUsd: sum(a.costUsd, b.costUsd) };
+}

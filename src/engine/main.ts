@@ -1,0 +1,1 @@
+throw new Error('The engine is not built yet.');

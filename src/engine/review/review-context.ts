@@ -1,0 +1,33 @@
+import type { CheckResult } from '../../common/changes.ts';
+import type { Editor } from '../../common/engine-api.ts';
+import type { Rework } from '../../common/events.ts';
+import type { WorkerRole } from '../../common/roles.ts';
+import type { Caller } from '../server/handlers.ts';
+import type { EventLog } from '../store/event-log.ts';
+
+export interface FollowUp {
+  role: WorkerRole;
+  title: string;
+  prompt: string;
+  origin: 'conflict' | 'review';
+  /** Without it, the task starts from the proposal and is merged into it. */
+  rework?: Rework;
+}
+
+/** What the review needs from the rest of the engine. */
+export interface ReviewContext {
+  log: EventLog;
+  /** Every connected window as one; with none, there are no buffers. */
+  editor: Editor;
+  /** Puts the run back to work on these tasks. It ends with the next revision, checked and offered. */
+  followUp(runId: string, tasks: readonly FollowUp[], caller: Caller): void;
+  /**
+   * Runs the run's check on `tree`, telling new failures from those of `base`, and logs it as covering the proposal
+   * `covers`. Undefined if the run has no check.
+   */
+  check(
+    runId: string,
+    trees: { base: string; tree: string; covers: string },
+    caller: Caller,
+  ): Promise<CheckResult | undefined>;
+}

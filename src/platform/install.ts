@@ -1,0 +1,42 @@
+import path from 'node:path';
+
+/** Gomi's own programs: the bundle's name in `lib/`, and its entry point. */
+export const PROGRAMS = {
+  cli: 'src/cli/main.ts',
+  engine: 'src/engine/main.ts',
+};
+
+/** Where the parts of a built product lie. Everything is relative to `root`, so the folder can be moved. */
+export interface Install {
+  root: string;
+  launcher: string;
+  node: string;
+  bun: string;
+  /** OMP's entry point, for `bun --no-install`. */
+  omp: string;
+  codeOss: string;
+  /** The built-in contribution, inside Code - OSS's `extensions` folder. */
+  extension: string;
+  resources: string;
+  program(name: keyof typeof PROGRAMS): string;
+}
+
+export function installAt(root: string): Install {
+  const executable = (name: string): string => (process.platform === 'win32' ? `${name}.exe` : name);
+  return {
+    root,
+    launcher: path.join(root, 'bin', 'gomi'),
+    node: path.join(root, 'runtime', 'node', 'bin', executable('node')),
+    bun: path.join(root, 'runtime', 'omp', executable('bun')),
+    omp: path.join(root, 'runtime', 'omp', 'node_modules', '@oh-my-pi', 'pi-coding-agent', 'dist', 'cli.js'),
+    codeOss: path.join(root, 'code-oss'),
+    extension: path.join(root, 'code-oss', 'extensions', 'gomi'),
+    resources: path.join(root, 'resources'),
+    program: (name) => path.join(root, 'lib', `${name}.mjs`),
+  };
+}
+
+/** The product that the calling program belongs to. Only for code that is bundled into `lib/`. */
+export function thisInstall(): Install {
+  return installAt(path.resolve(import.meta.dirname, '..'));
+}

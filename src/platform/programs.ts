@@ -1,0 +1,53 @@
+import { accessSync, constants } from 'node:fs';
+import path from 'node:path';
+
+interface SystemProgram {
+  /** The names that it goes by, best first. */
+  names: readonly string[];
+  apt: string;
+  brew?: string;
+}
+
+const SYSTEM_PROGRAMS = {
+  git: { names: ['git'], apt: 'git', brew: 'git' },
+  bubblewrap: { names: ['bwrap'], apt: 'bubblewrap' },
+  chromium: {
+    names: ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable', 'microsoft-edge', 'brave-browser'],
+    apt: 'chromium',
+    brew: '--cask chromium',
+  },
+} satisfies Record<string, SystemProgram>;
+
+export type ProgramName = keyof typeof SYSTEM_PROGRAMS;
+
+/** The path of a system program, or undefined if it is not on the PATH. */
+export function findProgram(program: ProgramName, env: NodeJS.ProcessEnv = process.env): string | undefined {
+  // A relative entry would let the current project supply the program.
+  const dirs = (env.PATH ?? '').split(path.delimiter).filter((dir) => path.isAbsolute(dir));
+  const suffix = process.platform === 'win32' ? '.exe' : '';
+  return SYSTEM_PROGRAMS[program].names
+    .flatMap((name) => dirs.map((dir) => path.join(dir, name + suffix)))
+    .find(isExecutable);
+}
+
+export function installCommand(program: ProgramName): string {
+  const { apt, brew }: SystemProgram = SYSTEM_PROGRAMS[program];
+  return process.platform === 'darwin' && brew ? `brew install ${brew}` : `sudo apt-get install ${apt}`;
+}
+
+export function requirePrograms(programs: readonly ProgramName[]): void {
+  const missing = programs.filter((program) => !findProgram(program));
+  if (missing.length === 0) return;
+  throw new Error(
+    missing.map((name) => `${name} is not installed. Install it with: ${installCommand(name)}`).join('\n'),
+  );
+}
+
+function isExecutable(file: string): boolean {
+  try {
+    accessSync(file, constants.X_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
