@@ -18,6 +18,8 @@ export async function bundlePrograms(): Promise<void> {
     format: 'esm',
     platform: 'node',
     target: 'node24',
+    // Some libraries' CommonJS builds load their parts in ways that cannot be bundled.
+    mainFields: ['module', 'main'],
     // Bundled CommonJS libraries call require() for Node's own modules.
     banner: {
       js: "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);",

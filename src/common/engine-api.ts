@@ -2,16 +2,11 @@
 import { z } from 'zod';
 import type { ApplyOutcome, Conflict, FileChange, Hunk, UnsavedBuffer } from './changes.ts';
 import type { Confinement, GomiEvent, RunEvent } from './events.ts';
-import { planSchema } from './plan.ts';
+import { MAX_ATTACHMENTS, MAX_IMAGE_BYTES, MAX_REQUEST_CHARS } from './limits.ts';
 import { WORKER_ROLES } from './roles.ts';
-import { routeSchema, type Route } from './routes.ts';
-import { settingsSchema } from './settings.ts';
-import { memberSchema } from './staff.ts';
+import type { Route } from './routes.ts';
+import { memberSchema, planSchema, routeSchema, settingsSchema } from './schemas.ts';
 import type { WorkspaceState } from './state.ts';
-
-export const MAX_REQUEST_CHARS = 200_000;
-export const MAX_IMAGE_BYTES = 10 * 1024 * 1024;
-export const MAX_ATTACHMENTS = 50;
 
 const text = z.string().trim().min(1, 'it is empty').max(MAX_REQUEST_CHARS);
 const tree = z.string().regex(/^[0-9a-f]{40}$/);

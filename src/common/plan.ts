@@ -1,24 +1,12 @@
-import { z } from 'zod';
-import { WORKER_ROLES } from './roles.ts';
-
-export const MAX_TASKS = 256;
+import type { z } from 'zod';
+import type { plannedTaskSchema, planSchema } from './schemas.ts';
 
 /** The CEO's two turns are logged like tasks. A plan's ids cannot start with `@`. */
 export const PLANNING_TASK = '@plan';
 export const REPORT_TASK = '@report';
 
-export const plannedTaskSchema = z.object({
-  id: z
-    .string()
-    .regex(/^[\p{L}\p{N}_][\p{L}\p{N}_. -]{0,63}$/u, 'an id is up to 64 letters, digits, spaces, dots and dashes'),
-  role: z.enum(WORKER_ROLES),
-  title: z.string().trim().min(1).max(500),
-  prompt: z.string().max(100_000),
-  dependsOn: z.array(z.string()),
-});
 export type PlannedTask = z.infer<typeof plannedTaskSchema>;
 
-export const planSchema = z.object({ summary: z.string(), tasks: z.array(plannedTaskSchema).max(MAX_TASKS) });
 export type Plan = z.infer<typeof planSchema>;
 
 type Node = Pick<PlannedTask, 'id' | 'dependsOn'>;

@@ -1,11 +1,7 @@
-import { z } from 'zod';
+import type { z } from 'zod';
+import type { routeSchema } from './schemas.ts';
 
 /** How a member executes. */
-export const routeSchema = z.discriminatedUnion('name', [
-  z.object({ name: z.literal('demo-runtime') }),
-  z.object({ name: z.literal('openai-compatible-api') }),
-  z.object({ name: z.literal('command'), command: z.string().trim().min(1).max(10_000) }),
-]);
 export type Route = z.infer<typeof routeSchema>;
 export type RouteName = Route['name'];
 
