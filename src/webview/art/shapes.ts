@@ -1,0 +1,88 @@
+/** Drawings are plain data, so that the scene's canvas and the panels' SVG show the same art. */
+export type Shape = Outline | Lettering | Group | readonly Shape[] | false;
+
+export type Point = readonly [x: number, y: number];
+export type Matrix = readonly [a: number, b: number, c: number, d: number, x: number, y: number];
+
+/** Evenly spaced colours along a line, or outwards from `from` as far as `to`. */
+export interface Gradient {
+  radial?: boolean;
+  from: Point;
+  to: Point;
+  colours: readonly string[];
+}
+
+export interface Outline {
+  /** SVG path data. */
+  path: string;
+  fill?: string | Gradient;
+  stroke?: string;
+  width?: number;
+  dash?: readonly number[];
+}
+
+export interface Lettering {
+  text: string;
+  at: Point;
+  size: number;
+  colour: string;
+  align: 'left' | 'center' | 'right';
+  /** Longer text is cut, with an ellipsis. */
+  maxWidth?: number;
+}
+
+export interface Group {
+  matrix: Matrix;
+  content: Shape;
+}
+
+type Fill = Outline['fill'];
+
+export const isList = (shape: Shape): shape is readonly Shape[] => Array.isArray(shape);
+
+export const filled = (path: string, fill: Fill): Outline => ({ path, fill });
+
+export const line = (path: string, stroke: string, width = 1): Outline => ({ path, stroke, width });
+
+export const outlined = (shape: Outline, stroke: string, width = 1): Outline => ({ ...shape, stroke, width });
+
+export function ellipse(x: number, y: number, radiusX: number, radiusY: number, fill?: Fill): Outline {
+  const half = `a${radiusX} ${radiusY} 0 1 0`;
+  return filled(`M${x - radiusX} ${y}${half} ${2 * radiusX} 0${half} ${-2 * radiusX} 0z`, fill);
+}
+
+export const circle = (x: number, y: number, radius: number, fill?: Fill): Outline =>
+  ellipse(x, y, radius, radius, fill);
+
+export function rect(x: number, y: number, width: number, height: number, fill?: Fill, radius = 0): Outline {
+  const r = Math.min(radius, width / 2, height / 2);
+  const corner = (dx: number, dy: number): string => (r ? `a${r} ${r} 0 0 1 ${dx * r} ${dy * r}` : '');
+  const [across, down] = [width - 2 * r, height - 2 * r];
+  const path = `M${x + r} ${y}h${across}${corner(1, 1)}v${down}${corner(-1, 1)}h${-across}${corner(-1, -1)}v${-down}`;
+  return filled(`${path}${corner(1, -1)}z`, fill);
+}
+
+export const through = (points: readonly Point[]): string => `M${points.join('L')}`;
+
+export const polygon = (points: readonly Point[], fill: Fill): Outline => filled(`${through(points)}z`, fill);
+
+export function glow(x: number, y: number, radius: number): Outline {
+  const colours = ['#FFE9A8B0', '#FFE09A40', '#FFD98A00'];
+  return circle(x, y, radius, { radial: true, from: [x, y], to: [x + radius, y], colours });
+}
+
+export function moved(x: number, y: number, content: Shape, scale = 1): Group {
+  return { matrix: [scale, 0, 0, scale, x, y], content };
+}
+
+/** Turns `content` about its origin, then moves it. */
+export function turned(degrees: number, x: number, y: number, content: Shape): Group {
+  const radians = (degrees * Math.PI) / 180;
+  const [cos, sin] = [Math.cos(radians), Math.sin(radians)];
+  return { matrix: [cos, sin, -sin, cos, x, y], content };
+}
+
+export const flipped = (content: Shape): Group => ({ matrix: [-1, 0, 0, 1, 0, 0], content });
+
+export const times = <T>(count: number, make: (index: number) => T): T[] =>
+  Array.from({ length: count }, (_, index) => make(index));
