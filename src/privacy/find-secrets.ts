@@ -1,0 +1,103 @@
+import { rules } from '@secretlint/secretlint-rule-preset-recommend';
+import type { SecretLintRuleContext, SecretLintSourceCode } from '@secretlint/types';
+
+/** From the first character of a secret to just after its last. */
+export type Span = [start: number, end: number];
+
+/**
+ * secretlint's rules for the token formats of known services. The ones left out need a file name, let a comment switch
+ * the scan off, or report a span that is more or other than the secret; the patterns below cover their cases.
+ */
+const SERVICE_RULES = rules.filter(
+  ({ meta }) => !/-(aws|gcp|privatekey|basicauth|database-connection-string|filter-comments)$/.test(meta.id),
+);
+
+// Every repetition that could be rescanned is bounded, so that the time stays linear in the text.
+const NAME = String.raw`(?:passw(?:or)?d|passphrase|[_.-]pass|[_.-]pwd|secret|token|credentials?|(?:api|access|secret|private|auth|account|signing|encryption|master|license)[_.-]?key(?:[_-]base)?)`;
+const ASSIGNS = String.raw`\\?["'\]]{0,2}(?:: ?(?:str|string|&str))?[ \t]{0,40}(?::=|=>|[:=])[ \t]{0,40}`;
+const QUOTED_VALUE = new RegExp(String.raw`(${NAME})${ASSIGNS}\\?(["'\x60])([^\r\n]{4,4096}?)\\?\2`, 'dgi');
+const BARE_VALUE = new RegExp(String.raw`(${NAME})(${ASSIGNS})([^\s"'\x60\\=][^\s"'\x60]{3,})`, 'dgi');
+const FLAG_VALUE = new RegExp(String.raw`--(?:[a-z]{1,20}-){0,3}${NAME} ["']?([^\s"'-][^\s"']{5,})`, 'dg');
+
+/** Patterns whose first group is a secret whatever it looks like. */
+const FORMATS = [
+  /\b((?:AKIA|ASIA)[A-Z0-9]{16})\b/dg,
+  /\b(AIza[\w-]{35})/dg,
+  /(?<![\w-])(sk-(?=[\w-]{0,200}\d)(?=[\w-]{0,200}[A-Za-z\d]{16})[\w-]{20,})/dg,
+  /(?<![\w-])(eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,})/dg,
+  /\b(gh[pousr]_[A-Za-z\d]{20,})/dg,
+  /\b[Bb]earer[ \t]{1,8}((?=[\w.~+/-]{0,200}\d)[\w.~+/-]{12,}=*)/dg,
+  /\bauthorization["']?[:=, \t]{1,8}["']?(?:basic|token|bearer)[ \t]{1,8}([\w.~+/-]{12,}=*)/dgi,
+];
+const URL_PASSWORD = /:\/\/[^\s:/@"'`]{0,256}:([^\s/"'`]{1,256})@(?=[\w[])/dg;
+const PRIVATE_KEY = /-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,10}-----((?:[^-]|-(?!----)){0,20000})/dg;
+/** A key's lines one by one, so that a redacted file keeps its line numbers. The short form is its last line. */
+const KEY_LINE = /(?<!\\)(?:[A-Za-z\d+/]{32,}=*|[A-Za-z\d+/]{2,31}=*(?=(?:\\[rn]|[\s"'+\d:|]){0,20}$))/g;
+
+/** A value that only points at a secret or stands in for one. */
+const STAND_IN =
+  /^(?:[$%{<[(]|process\.env|os\.environ|(.)\1*$|your[_ -]|(?:true|false|null|none|undefined|string|required|optional|include|same-origin|omit|password|secret|token)$)|\$[{(]|\{\{/i;
+/** A call, an index, a type or a chain of properties. */
+const CODE = /^(?:[!&*@]|[+]{2})?[A-Za-z_][\w$]*(?:[([<]|::|->|\??\.#?[A-Za-z_][\w$]*(?:$|[^\w$-]))/;
+
+/** Where the secrets in a text are, in order and without overlaps. */
+export function findSecrets(text: string): Span[] {
+  const spans = [...serviceTokens(text), ...assignedValues(text)];
+  for (const pattern of FORMATS) for (const match of text.matchAll(pattern)) spans.push(group(match, 1));
+  for (const match of text.matchAll(URL_PASSWORD)) if (!STAND_IN.test(match[1] ?? '')) spans.push(group(match, 1));
+  for (const match of text.matchAll(PRIVATE_KEY)) {
+    const [offset] = group(match, 1);
+    const lines = [...(match[1] ?? '').matchAll(KEY_LINE)];
+    if (!lines.some(([line]) => line.length >= 32)) continue;
+    for (const { index, 0: line } of lines) spans.push([offset + index, offset + index + line.length]);
+  }
+
+  const merged: Span[] = [];
+  for (const span of spans.sort((a, b) => a[0] - b[0])) {
+    const last = merged.at(-1);
+    if (last && span[0] <= last[1]) last[1] = Math.max(last[1], span[1]);
+    else merged.push(span);
+  }
+  return merged;
+}
+
+const group = (match: RegExpExecArray, index: number): Span => match.indices?.[index] ?? [0, 0];
+
+function serviceTokens(content: string): Span[] {
+  const spans: Span[] = [];
+  // secretlint's own runner is asynchronous and indexes every line first. Its scanners need only this much of it.
+  const context = {
+    createTranslator: () => () => undefined,
+    report: ({ range }: { range: Span }) => void spans.push([...range]),
+  } as unknown as SecretLintRuleContext;
+  const source = { content, filePath: 'text' } as SecretLintSourceCode;
+  for (const rule of SERVICE_RULES) void rule.create(context, {}).file?.(source);
+  return spans;
+}
+
+function* assignedValues(text: string): Generator<Span> {
+  for (const match of text.matchAll(QUOTED_VALUE)) {
+    const [, name = '', quote = '', value = ''] = match;
+    if (!value.includes(quote) && looksSecret(name, value)) yield group(match, 3);
+  }
+  for (const match of text.matchAll(BARE_VALUE)) {
+    const [, name = '', operator = '', word = ''] = match;
+    const value = word.replace(/[,;)}\]]{1,8}$/, '');
+    // Without quotes, `password = input` is code, while `PASSWORD=input` and `password: hunter2` are settings.
+    const isSetting = operator === '=' && name === name.toUpperCase();
+    const isName = /^[A-Za-z_$]+(?:(?:8|16|32|64|256)[A-Z][a-z]+)?[?!:]?$/.test(value);
+    if (value.length < 6 || CODE.test(value) || (isName && !isSetting) || !looksSecret(name, value)) continue;
+    const [start] = group(match, 3);
+    yield [start, start + value.length];
+  }
+  for (const match of text.matchAll(FLAG_VALUE)) {
+    if (/\d/.test(match[1] ?? '') && !STAND_IN.test(match[1] ?? '')) yield group(match, 1);
+  }
+}
+
+/** Any word can be a password, but `token` also names the pieces of a parser, so there a plain word is left alone. */
+function looksSecret(name: string, value: string): boolean {
+  if (STAND_IN.test(value)) return false;
+  if (/pass|pwd/i.test(name)) return !/^[A-Z][a-z]+(?: \S+)+$|^\s/.test(value);
+  return !/\s/.test(value) && (value.length >= 16 || (value.length >= 8 && /\d/.test(value)));
+}
