@@ -1,3 +1,5 @@
+import { stageCodeOss } from './code-oss.ts';
+import { bundleExtension } from './extension.ts';
 import { bundlePrograms } from './programs.ts';
 import { stageNode, stageOmp } from './runtimes.ts';
 
@@ -5,6 +7,8 @@ import { stageNode, stageOmp } from './runtimes.ts';
 const STEPS: Record<string, () => Promise<void>> = {
   node: stageNode,
   omp: stageOmp,
+  'code-oss': stageCodeOss,
+  extension: bundleExtension,
   programs: bundlePrograms,
 };
 

@@ -1,4 +1,7 @@
 import { Command } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
+import { addIdeCommands } from './ide-commands.ts';
 
-await new Command('gomi').version(manifest.version).parseAsync();
+const program = new Command('gomi').version(manifest.version);
+addIdeCommands(program);
+await program.parseAsync();

@@ -4,6 +4,7 @@ import path from 'node:path';
 export const PROGRAMS = {
   cli: 'src/cli/main.ts',
   engine: 'src/engine/main.ts',
+  workbench: 'src/workbench/main.ts',
 };
 
 /** Where the parts of a built product lie. Everything is relative to `root`, so the folder can be moved. */

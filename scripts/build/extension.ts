@@ -1,0 +1,28 @@
+import { cp, utimes, writeFile } from 'node:fs/promises';
+import path from 'node:path';
+import { build } from 'esbuild';
+import product from '../../package.json' with { type: 'json' };
+import manifest from '../../src/extension/manifest.json' with { type: 'json' };
+import { dist, root } from '../repository.ts';
+
+/** Bundles the built-in contribution. Its `webview` folder belongs to another step, and is left alone. */
+export async function bundleExtension(): Promise<void> {
+  await build({
+    absWorkingDir: root,
+    entryPoints: ['src/extension/main.ts'],
+    outfile: path.join(dist.extension, manifest.main),
+    bundle: true,
+    format: 'cjs',
+    platform: 'node',
+    target: 'node24',
+    mainFields: ['module', 'main'],
+    external: ['vscode'],
+    // Only `thisInstall` uses import.meta, and the extension finds the product from its own path instead.
+    logOverride: { 'empty-import-meta': 'silent' },
+    logLevel: 'warning',
+  });
+  await writeFile(path.join(dist.extension, 'package.json'), JSON.stringify({ ...manifest, version: product.version }));
+  await cp(path.join(root, 'resources/branding'), path.join(dist.extension, 'branding'), { recursive: true });
+  // Code - OSS caches the manifests of built-in extensions until their parent folder's time changes.
+  await utimes(path.dirname(dist.extension), new Date(), new Date());
+}

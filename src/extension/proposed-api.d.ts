@@ -1,0 +1,8 @@
+// The proposed APIs that the manifest enables. A built-in extension may use them; @types/vscode leaves them out.
+import 'vscode';
+
+declare module 'vscode' {
+  namespace workspace {
+    function requestWorkspaceTrust(options?: { message?: string }): Thenable<boolean | undefined>;
+  }
+}
