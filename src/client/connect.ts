@@ -18,6 +18,8 @@ export interface ConnectOptions {
   dir: string;
   env?: NodeJS.ProcessEnv;
   editor?: Editor;
+  /** Nobody can answer this client's questions. */
+  unattended?: boolean;
 }
 
 export interface EngineClient {
@@ -36,6 +38,7 @@ export async function connectEngine({
   dir,
   env = process.env,
   editor,
+  unattended = false,
 }: ConnectOptions): Promise<EngineClient> {
   const workspace = resolveWorkspace(dir);
   const home = gomiHome(env);
@@ -70,7 +73,7 @@ export async function connectEngine({
   };
   const defined = Object.entries(env).filter((entry): entry is [string, string] => entry[1] !== undefined);
   return {
-    info: await call('hello', { env: Object.fromEntries(defined), editor: editor !== undefined }),
+    info: await call('hello', { env: Object.fromEntries(defined), editor: editor !== undefined, unattended }),
     call,
     onEvents: (listener) =>
       void connection.onNotification('events', ({ events }: EventsNotification) => listener(events)),

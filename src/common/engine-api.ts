@@ -6,7 +6,7 @@ import { MAX_ATTACHMENTS, MAX_IMAGE_BYTES, MAX_REQUEST_CHARS } from './limits.ts
 import { WORKER_ROLES } from './roles.ts';
 import type { Route } from './routes.ts';
 import { memberSchema, planSchema, routeSchema, settingsSchema } from './schemas.ts';
-import type { WorkspaceState } from './state.ts';
+import type { CheckBadge, Run, WorkspaceState } from './state.ts';
 
 const text = z.string().trim().min(1, 'it is empty').max(MAX_REQUEST_CHARS);
 const tree = z.string().regex(/^[0-9a-f]{40}$/);
@@ -37,7 +37,12 @@ export type Attachment = z.infer<typeof attachmentSchema>;
 
 export const METHODS = {
   /** The first call. Runs that this client starts use `env`. An editor is asked for its unsaved buffers. */
-  hello: z.object({ env: z.record(z.string(), z.string()), editor: z.boolean() }),
+  hello: z.object({
+    env: z.record(z.string(), z.string()),
+    editor: z.boolean(),
+    /** Nobody can answer, so a question fails at once. */
+    unattended: z.boolean(),
+  }),
   /** Returns the state and then sends `events`. With `after`, the events since that one are sent instead of a state. */
   subscribe: z.object({ after: z.number().int().min(0).optional() }),
   /** Files or buffers have changed, so that checks may be stale. */
@@ -58,11 +63,14 @@ export const METHODS = {
   'run.start': z.object({
     request: text,
     attachments: z.array(attachmentSchema).max(MAX_ATTACHMENTS).default([]),
+    /** The run before it in the conversation. If that run has an open proposal, it takes the request, and its id returns. */
     follows: z.string().optional(),
     origin: z.enum(['cli', 'ide', 'omp']),
     /** Trusts the workspace and the detected check, for this run only. */
     trust: z.boolean().default(false),
     acceptPlan: z.boolean().default(false),
+    /** `host:port`s that this run's sandboxes may reach without asking. */
+    allowHosts: z.array(z.string()).default([]),
     /** The text of a plan file, to skip planning. */
     plan: z.string().optional(),
     options: z
@@ -77,9 +85,17 @@ export const METHODS = {
   /** No new task starts until the run is resumed. Tasks that are under way finish. */
   'run.pause': run,
   'run.resume': run,
+  'run.get': run,
+  'run.list': none,
   'run.cancel': run,
   /** The run's whole log, transcripts included, a page at a time: call again after the last until none comes. */
-  'run.events': run.extend({ after: z.number().int().min(0).default(0) }),
+  'run.events': run.extend({
+    after: z.number().int().min(0).default(0),
+    /** Only the newest so many, as one page. */
+    last: z.number().int().min(1).optional(),
+    /** Only the events of these tasks. */
+    taskIds: z.array(z.string()).optional(),
+  }),
   /** A Markdown record of who changed what and why. */
   'run.export': run,
   /** Accepts the proposed plan, or the user's edit of it. */
@@ -138,12 +154,19 @@ export type Params<M extends Method> = z.input<(typeof METHODS)[M]>;
 
 export interface EngineInfo {
   workspace: string;
+  pid: number;
   /** The route of members who have none, given this client's environment. */
   defaultRoute: Route;
   model?: string;
   /** On the sample project: the request that the demo knows how to carry out. */
   demoRequest?: string;
   confinement: Confinement;
+}
+
+export interface RunSummary extends Pick<Run, 'request' | 'status' | 'demo' | 'startedAt'> {
+  runId: string;
+  files: number;
+  check: CheckBadge;
 }
 
 export interface Finding {
@@ -162,6 +185,8 @@ interface Returned {
   'run.start': { runId: string };
   'run.events': RunEvent[];
   'run.export': string;
+  'run.get': Run;
+  'run.list': RunSummary[];
   'task.changes': FileChange[];
   'tree.read': { base64: string } | null;
   'tree.diff': FileChange[];

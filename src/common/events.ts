@@ -61,6 +61,13 @@ export interface Rework {
   paths: string[];
 }
 
+export interface TaskRework extends Rework {
+  /** The merged work as it was before the conflict: the task's result is a change to this tree. */
+  onto: string;
+  /** The task that could not be merged, if the conflict is between tasks and not with the workspace. */
+  settles?: string;
+}
+
 export interface RunOptions {
   /** One route for everyone, instead of each member's own. */
   route?: Route;
@@ -83,7 +90,11 @@ export type RunEventBody =
       demo: boolean;
       confinement: Confinement;
       options: RunOptions;
+      /** The route of members who have none, as it was for the client that started the run. */
+      defaultRoute?: Route;
     }
+  /** A further request on an open proposal. The run goes back to planning, and builds on the proposal. */
+  | { type: 'run.continued'; request: string; attachments: string[] }
   | { type: 'run.snapshotted'; tree: string }
   | { type: 'run.paused' }
   | { type: 'run.resumed' }
@@ -96,7 +107,7 @@ export type RunEventBody =
   | { type: 'plan.proposed'; plan: Plan }
   | { type: 'plan.declined'; feedback: string }
   | { type: 'plan.accepted'; plan: Plan }
-  | { type: 'task.added'; task: PlannedTask; origin: Exclude<TaskOrigin, 'plan' | 'ceo'>; rework?: Rework }
+  | { type: 'task.added'; task: PlannedTask; origin: Exclude<TaskOrigin, 'plan' | 'ceo'>; rework?: TaskRework }
   /** Also logged for the CEO's turns, under PLANNING_TASK and REPORT_TASK. */
   | { type: 'task.started'; taskId: string; memberId: string; route: Route['name'] }
   | { type: 'task.finished'; taskId: string; result: TaskResult }
@@ -131,6 +142,8 @@ export type RunEventBody =
   | { type: 'proposal.applied'; tree: string; reminders: string[] }
   | { type: 'proposal.rejected' }
   | { type: 'proposal.undone' }
+  /** The run's check, where it is not the workspace's. */
+  | { type: 'check.chosen'; command: string | null }
   | { type: 'check.started'; command: string }
   /** `covers` is the proposal's tree; the result's own tree also holds later changes to the workspace. */
   | { type: 'check.finished'; covers: string; result: CheckResult }

@@ -32,6 +32,7 @@ function newRun(event: Extract<RunEvent, { type: 'run.started' }>): Run {
     demo,
     confinement,
     options,
+    defaultRoute: event.defaultRoute,
     status: 'planning',
     paused: false,
     drifted: false,
@@ -49,6 +50,10 @@ function changeOf(run: Run, event: Exclude<RunEvent, { type: 'run.started' }>): 
   const ended = { endedAt: at, paused: false };
   const reopened = { status: 'working', endedAt: undefined, error: undefined } as const;
   switch (event.type) {
+    case 'run.continued': {
+      const followUps = [...(run.followUps ?? []), event.request];
+      return { ...reopened, status: 'planning', followUps, attachments: [...run.attachments, ...event.attachments] };
+    }
     case 'run.snapshotted':
       return { snapshot: event.tree };
     case 'run.paused':
@@ -66,9 +71,9 @@ function changeOf(run: Run, event: Exclude<RunEvent, { type: 'run.started' }>): 
       return { ...ended, status: 'cancelled' };
 
     case 'plan.proposed':
-      return { status: 'awaiting-plan', plan: event.plan };
+      return { status: 'awaiting-plan', plan: event.plan, planFeedback: undefined };
     case 'plan.declined':
-      return { status: 'planning' };
+      return { status: 'planning', planFeedback: event.feedback };
     case 'plan.accepted': {
       const tasks = [...run.tasks, ...event.plan.tasks.map((task) => queued(task, 'plan'))];
       return { status: 'working', plan: event.plan, tasks };
@@ -93,8 +98,13 @@ function changeOf(run: Run, event: Exclude<RunEvent, { type: 'run.started' }>): 
     case 'task.skipped':
       return { ...reopened, ...withTask(run, event.taskId, () => ({ status: 'skipped', endedAt: at })) };
     case 'task.retried':
-      return { ...reopened, ...withTask(run, event.taskId, () => NOT_STARTED) };
+      return {
+        ...reopened,
+        status: event.taskId === PLANNING_TASK ? 'planning' : 'working',
+        ...withTask(run, event.taskId, () => NOT_STARTED),
+      };
     case 'task.messaged':
+      return withTask(run, event.taskId, ({ messages = [] }) => ({ messages: [...messages, event.text] }));
     case 'agent.said':
       return undefined;
     case 'agent.tool':
@@ -133,6 +143,8 @@ function changeOf(run: Run, event: Exclude<RunEvent, { type: 'run.started' }>): 
     case 'proposal.undone':
       return { status: 'undone', reminders: [] };
 
+    case 'check.chosen':
+      return { options: { ...run.options, check: event.command } };
     case 'check.started':
       return { checking: event.command };
     case 'check.finished':

@@ -4,22 +4,24 @@ import type {
   Confinement,
   Note,
   Question,
-  Rework,
   RunOptions,
   TaskOrigin,
   TaskResult,
+  TaskRework,
   Usage,
 } from './events.ts';
 import type { Plan, PlannedTask } from './plan.ts';
 import type { Role } from './roles.ts';
-import type { RouteName } from './routes.ts';
+import type { Route, RouteName } from './routes.ts';
 import { DEFAULT_SETTINGS, type WorkspaceSettings } from './settings.ts';
 import { FOUNDING_STAFF, type Member } from './staff.ts';
 
 export interface Task extends Omit<PlannedTask, 'role'> {
   role: Role;
   origin: TaskOrigin;
-  rework?: Rework;
+  rework?: TaskRework;
+  /** What the user has told its agent. */
+  messages?: string[];
   status: 'queued' | 'working' | 'done' | 'failed' | 'skipped';
   memberId?: string;
   route?: RouteName;
@@ -51,12 +53,15 @@ export interface Run {
   /** `1`, `2`, … within the workspace. */
   id: string;
   request: string;
+  /** Further requests that were made on its open proposal. */
+  followUps?: string[];
   attachments: string[];
   follows?: string;
   origin: 'cli' | 'ide' | 'omp';
   demo: boolean;
   confinement: Confinement;
   options: RunOptions;
+  defaultRoute?: Route;
   status: RunStatus;
   paused: boolean;
   startedAt: number;
@@ -64,6 +69,8 @@ export interface Run {
   endedAt?: number;
   snapshot?: string;
   plan?: Plan;
+  /** Why the user turned the plan down, while the CEO makes another. */
+  planFeedback?: string;
   /** The CEO's turns are among them, with the origin `ceo`. */
   tasks: Task[];
   /** The open ones. */

@@ -4,6 +4,8 @@ import type { Method, METHODS, Result } from '../../common/engine-api.ts';
 /** The client that made a call. */
 export interface Caller {
   env: Readonly<Record<string, string>>;
+  /** Nobody can answer its questions. */
+  unattended: boolean;
   /** Aborts when it disconnects. */
   signal: AbortSignal;
 }

@@ -2,12 +2,13 @@ import { DatabaseSync } from 'node:sqlite';
 import type { GomiEvent, RunEvent, RunEventBody, WorkspaceEventBody } from '../../common/events.ts';
 import { reduce, reduceRun } from '../../common/reducer.ts';
 import { EMPTY_STATE, type Run, type WorkspaceState } from '../../common/state.ts';
+import type { Parsed } from '../server/handlers.ts';
 
 const FORMAT_VERSION = 1;
 const PAGE_SIZE = 10_000;
 
 /** The bulk of a log. No state that outlives an engine depends on these, so a start does not read them. */
-const TRANSCRIPT_TYPES: ReadonlySet<GomiEvent['type']> = new Set(['agent.said', 'agent.tool', 'task.messaged']);
+const TRANSCRIPT_TYPES: ReadonlySet<GomiEvent['type']> = new Set(['agent.said', 'agent.tool']);
 /** These must survive a power cut, because the workspace's files have changed with them. */
 const SYNCED_TYPES: ReadonlySet<GomiEvent['type']> = new Set(['proposal.applied', 'proposal.undone']);
 
@@ -20,8 +21,10 @@ export interface EventLog {
   appendToWorkspace(body: WorkspaceEventBody): void;
   /** The next page of the whole log, or of one run's. */
   eventsAfter(seq: number): GomiEvent[];
-  runEventsAfter(runId: string, seq: number): RunEvent[];
+  runEvents(query: Parsed<'run.events'>): RunEvent[];
   listen(listener: (event: GomiEvent) => void): Disposable;
+  /** Resolves at the next event. */
+  next(): Promise<void>;
   close(): void;
 }
 
@@ -39,6 +42,7 @@ export function openEventLog(file: string): EventLog | undefined {
   const lastSeq = Number(db.prepare('SELECT coalesce(max(seq), 0) AS seq FROM events').get()?.seq);
   let state = { ...restore(read<GomiEvent>('NOT transcript ORDER BY seq')), seq: lastSeq };
   const listeners = new Set<(event: GomiEvent) => void>();
+  let next = Promise.withResolvers<void>();
 
   const store = (event: GomiEvent): void => {
     const synced = SYNCED_TYPES.has(event.type);
@@ -49,6 +53,8 @@ export function openEventLog(file: string): EventLog | undefined {
       if (synced) db.exec('PRAGMA synchronous = NORMAL');
     }
     state = reduce(state, event);
+    next.resolve();
+    next = Promise.withResolvers();
     for (const listener of listeners) listener(event);
   };
 
@@ -62,11 +68,25 @@ export function openEventLog(file: string): EventLog | undefined {
     append: (runId, body) => store({ ...body, runId, seq: state.seq + 1, at: Date.now() }),
     appendToWorkspace: (body) => store({ ...body, seq: state.seq + 1, at: Date.now() }),
     eventsAfter: (seq) => read(`seq > ? ORDER BY seq LIMIT ${PAGE_SIZE}`, seq),
-    runEventsAfter: (runId, seq) => read(`run = ? AND seq > ? ORDER BY seq LIMIT ${PAGE_SIZE}`, runId, seq),
+    runEvents({ runId, after, last, taskIds }) {
+      const ofTasks = taskIds ? "AND event ->> 'taskId' IN (SELECT value FROM json_each(?))" : '';
+      const values = [
+        runId,
+        after,
+        ...(taskIds ? [JSON.stringify(taskIds)] : []),
+        Math.min(last ?? PAGE_SIZE, PAGE_SIZE),
+      ];
+      const events = read<RunEvent>(
+        `run = ? AND seq > ? ${ofTasks} ORDER BY seq ${last ? 'DESC' : ''} LIMIT ?`,
+        ...values,
+      );
+      return last ? events.reverse() : events;
+    },
     listen(listener) {
       listeners.add(listener);
       return { [Symbol.dispose]: () => void listeners.delete(listener) };
     },
+    next: () => next.promise,
     close: () => db.close(),
   };
 }
