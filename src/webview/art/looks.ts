@@ -1,6 +1,6 @@
 import { ROLES, type Role } from '../../common/roles.ts';
 import type { Member } from '../../common/staff.ts';
-import { cycle, lit, ROLE_COLOURS, shaded } from './palette.ts';
+import { cycle, lit, mix, ROLE_COLOURS, shaded } from './palette.ts';
 
 export type HairStyle = 'bob' | 'parted' | 'short' | 'ponytail' | 'long' | 'bun' | 'curls' | 'beanie';
 type Extra = 'suit' | 'stripes' | 'glasses' | 'beard' | 'headphones' | 'beret';
@@ -36,7 +36,7 @@ export function lookOf({ id, role }: Pick<Member, 'id' | 'role'>): Look {
   const turn = number + ROLES.indexOf(role) * 3;
   const colour = ROLE_COLOURS[role];
   return {
-    top: cycle([shaded(colour, 0.4), lit(colour, 0.25), shaded(colour, 0.12)], number),
+    top: cycle([mix(colour, '#000000', 0.3), lit(colour, 0.8), shaded(colour, 0.6)], number),
     skin: cycle(SKINS, turn),
     hair: cycle(HAIRS, turn * 2),
     style: cycle(STYLES, STYLES.indexOf(head.style) + 1 + (number % (STYLES.length - 1))),

@@ -86,3 +86,13 @@ export const flipped = (content: Shape): Group => ({ matrix: [-1, 0, 0, 1, 0, 0]
 
 export const times = <T>(count: number, make: (index: number) => T): T[] =>
   Array.from({ length: count }, (_, index) => make(index));
+
+export function lettering(text: string, at: Point, size: number, colour: string, align: Lettering['align']): Lettering {
+  return { text, at, size, colour, align };
+}
+
+/** A number from 0 to 1 that looks random, but is always the same for the same seeds. */
+export function noise(a: number, b = 0): number {
+  const value = Math.sin(a * 127.1 + b * 311.7 + 1) * 43_758.5453;
+  return value - Math.floor(value);
+}

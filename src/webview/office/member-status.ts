@@ -33,13 +33,16 @@ export function memberStatus(member: Member, staff: readonly Member[], run?: Run
   return (run && betweenTasks(member, run)) ?? { state: 'idle', text: STATE_NAMES.idle };
 }
 
+/** A head can hold several tasks at once. One that asks a question comes first, then one that is using a tool. */
 function currentWork(member: Member, run: Run): MemberStatus | undefined {
-  const task = run.tasks.find(({ memberId, status }) => memberId === member.id && status === 'working');
-  if (!task) return undefined;
-  if (run.questions.some(({ taskId }) => taskId === task.id)) {
-    return { state: 'needs-you', text: 'Waiting for your answer', task };
-  }
-  return { state: 'working', text: task.title, task, activity: task.activity };
+  const held = run.tasks.filter(({ memberId, status }) => memberId === member.id && status === 'working');
+  const asking = held.find(({ id }) => run.questions.some(({ taskId }) => taskId === id));
+  if (asking) return { state: 'needs-you', text: 'Waiting for your answer', task: asking };
+  const [first] = held;
+  if (!first) return undefined;
+  const { activity } = held.find((task) => task.activity !== 'thinking') ?? first;
+  const text = held.length > 1 ? `${first.title}, and ${held.length - 1} more` : first.title;
+  return { state: 'working', text, task: first, activity };
 }
 
 /** The CEO stands for the run as a whole, and for what Gomi itself asks. */

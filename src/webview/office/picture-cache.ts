@@ -1,0 +1,98 @@
+import type { Textures } from 'phaser';
+import { intersection, type Rect } from '../art/iso.ts';
+import { paint } from '../art/paint.ts';
+import { NIGHT, type Sprite } from '../art/sprite.ts';
+
+/** A sprite, painted. */
+export interface Picture {
+  texture: string;
+  /** Device pixels to one pixel of the drawing. */
+  resolution: number;
+  /** In device pixels. */
+  area: Rect;
+  /** Of the whole sprite, in pixels of the drawing. */
+  size: number;
+}
+
+/** About 100 MB. The pictures of the present frame are kept even beyond it. */
+const PIXEL_BUDGET = 24_000_000;
+const MAX_PICTURES = 1200;
+
+let painted = 0;
+
+export const pictureKey = ({ key, dimmed }: Sprite): string => (dimmed ? `${key} dimmed` : key);
+
+const sizeOf = ({ width, height }: Rect): number => width * height;
+
+function inDevicePixels({ left, top, width, height }: Rect, resolution: number): Rect {
+  const [x, y] = [Math.floor(left * resolution), Math.floor(top * resolution)];
+  return { left: x, top: y, width: Math.ceil(width * resolution) + 1, height: Math.ceil(height * resolution) + 1 };
+}
+
+/** Paints each sprite once, at one resolution, and forgets those that have gone unused longest. */
+export class PictureCache {
+  readonly #textures: Textures.TextureManager;
+  /** The most recently used is last. */
+  readonly #pictures = new Map<string, Picture>();
+  #pixels = 0;
+  #resolution = 1;
+  #window: Rect | undefined;
+
+  constructor(textures: Textures.TextureManager) {
+    this.#textures = textures;
+  }
+
+  /** A sprite larger than `window` is painted only within it, so that memory does not grow with the zoom. */
+  focus(resolution: number, window?: Rect): void {
+    const limit = Math.min(...[window, this.#window].map((rect) => (rect ? sizeOf(rect) : Infinity)));
+    for (const [key, picture] of this.#pictures) {
+      if (resolution !== this.#resolution || picture.size > limit) this.#forget(key, picture);
+    }
+    this.#resolution = resolution;
+    this.#window = window;
+  }
+
+  get(sprite: Sprite): Picture {
+    const key = pictureKey(sprite);
+    const picture = this.#pictures.get(key) ?? this.#paint(sprite);
+    this.#pictures.delete(key);
+    this.#pictures.set(key, picture);
+    return picture;
+  }
+
+  /** Call after a frame, with the number of sprites in it. */
+  trim(inUse: number): void {
+    for (const [key, picture] of this.#pictures) {
+      const { size } = this.#pictures;
+      if (size <= inUse || (this.#pixels <= PIXEL_BUDGET && size <= MAX_PICTURES)) return;
+      this.#forget(key, picture);
+    }
+  }
+
+  #forget(key: string, { texture, area }: Picture): void {
+    this.#pictures.delete(key);
+    this.#textures.remove(texture);
+    this.#pixels -= sizeOf(area);
+  }
+
+  #paint({ bounds, draw, dimmed }: Sprite): Picture {
+    const [resolution, window, size] = [this.#resolution, this.#window, sizeOf(bounds)];
+    const part = window && size > sizeOf(window) ? (intersection(bounds, window) ?? window) : bounds;
+    const area = inDevicePixels(part, resolution);
+    const canvas = Object.assign(document.createElement('canvas'), { width: area.width, height: area.height });
+    const context = canvas.getContext('2d');
+    if (!context) throw new Error('The browser gave the office no canvas to paint on.');
+    context.setTransform(resolution, 0, 0, resolution, -area.left, -area.top);
+    paint(context, draw());
+    if (dimmed) {
+      context.globalCompositeOperation = 'source-atop';
+      context.fillStyle = NIGHT;
+      context.fillRect(part.left, part.top, part.width, part.height);
+    }
+    const texture = `picture ${++painted}`;
+    // `addCanvas` would read every pixel back, which takes longer than painting them.
+    this.#textures.create(texture, canvas)?.add('__BASE', 0, 0, 0, area.width, area.height);
+    this.#pixels += sizeOf(area);
+    return { texture, resolution, area, size };
+  }
+}
