@@ -1,0 +1,100 @@
+// The engine's one way to the workspace's files: snapshots, private copies, merges and storage. See docs/changes.md.
+import path from 'node:path';
+import PQueue from 'p-queue';
+import type { FileChange, UnsavedBuffer } from '../../common/changes.ts';
+import { openPool, type Copy, type CopyOptions } from './copies.ts';
+import { diffTrees, patchTrees } from './diff.ts';
+import { sizeOf } from './disk.ts';
+import { mergeTrees, type Merged } from './merge.ts';
+import { openStore } from './store.ts';
+import { openWorkspace, type Place } from './workspace.ts';
+
+export interface Changes {
+  /** The tree of what the user sees now. */
+  snapshot(buffers: readonly UnsavedBuffer[]): Promise<string>;
+  /** The paths that a snapshot would hold. */
+  files(): Promise<string[]>;
+  /** The top-most ignored folders that exist. */
+  ignoredFolders(): Promise<string[]>;
+  openCopy(tree: string, options?: CopyOptions): Promise<Copy>;
+  merge(base: string, ours: string, theirs: string): Promise<Merged>;
+  diff(from: string, to: string): Promise<FileChange[]>;
+  patch(from: string, to: string, path?: string): Promise<Buffer>;
+  read(tree: string, path: string): Promise<Buffer | undefined>;
+  /** Reclaims all but these trees and those in recent use. Other work waits for it, so call it when there is none. */
+  prune(keep: Iterable<string>): Promise<void>;
+  /** The bytes on disk of everything that is kept for this workspace. */
+  size(): Promise<number>;
+}
+
+/** A tree that has been handed out may not be in the event log yet, so pruning spares it for this long. */
+const RECENT_MS = 2 * 3_600_000;
+
+export async function openChanges(place: Place): Promise<Changes> {
+  const store = openStore(path.join(place.stateDir, 'store.git'));
+  const workspace = openWorkspace(store, place);
+  const pool = openPool(store, place);
+  const workspaceTurn = new PQueue({ concurrency: 1 });
+
+  const recent = new Map<string, number>();
+  const working = new Set<Promise<unknown>>();
+  let pruning: Promise<unknown> = Promise.resolve();
+  /** Runs work that writes to the store, never during a prune, and spares the trees that it gives. */
+  function writing<T>(work: () => Promise<T>, trees: (result: T) => string[]): Promise<T> {
+    const result = pruning.then(work).then((value) => {
+      for (const tree of trees(value)) recent.set(tree, Date.now());
+      return value;
+    });
+    working.add(result);
+    return result.finally(() => working.delete(result));
+  }
+
+  return {
+    snapshot: (buffers) =>
+      writing(
+        () => workspaceTurn.add(async () => (await workspace.snapshot(buffers)).tree),
+        (tree) => [tree],
+      ),
+    files: async () => (await workspace.list()).files,
+    async ignoredFolders() {
+      const { leftOut } = await workspace.list();
+      return leftOut.filter(({ folder, reason }) => folder && reason === 'ignored').map((folder) => folder.path);
+    },
+    async openCopy(tree, options) {
+      const copy = await writing(
+        () => pool.open(tree, options),
+        () => [tree],
+      );
+      return {
+        ...copy,
+        collect: () =>
+          writing(
+            () => copy.collect(),
+            (collected) => [tree, collected.tree],
+          ),
+      };
+    },
+    merge: (base, ours, theirs) =>
+      writing(
+        () => mergeTrees(store, base, ours, theirs),
+        ({ tree }) => [tree],
+      ),
+    diff: (from, to) => diffTrees(store, from, to),
+    patch: (from, to, file) =>
+      writing(
+        () => patchTrees(store, from, to, file),
+        () => [],
+      ),
+    read: (tree, file) => store.read(tree, file),
+    prune(keep) {
+      const kept = [...keep];
+      const done = Promise.allSettled([pruning, ...working]).then(async () => {
+        for (const [tree, at] of recent) if (Date.now() - at > RECENT_MS) recent.delete(tree);
+        await store.keepOnly([...kept, ...recent.keys(), ...(await pool.tidy()), await workspace.lastTree()]);
+      });
+      pruning = done.catch(() => undefined);
+      return done;
+    },
+    size: () => sizeOf(place.stateDir),
+  };
+}

@@ -1,0 +1,94 @@
+// What an agent has made of its copy.
+import type { LeftOut, Warning } from '../../common/changes.ts';
+import { mend } from './damage.ts';
+import { childrenOf, EXECUTABLE, FILE, isGone, isUnreadable, LINK, stampOf, statOf } from './disk.ts';
+import type { Rules } from './ignore-rules.ts';
+import { MAX_TEXT_BYTES } from './limits.ts';
+import { listFolder } from './listing.ts';
+import { childOf, foldersAbove } from './names.ts';
+import { scan, survey, type Scan } from './scan.ts';
+import type { Edits, Store } from './store.ts';
+
+export interface Collected {
+  tree: string;
+  leftOut: LeftOut[];
+  warnings: Warning[];
+}
+
+export interface CopyContents {
+  dir: string;
+  /** The copy as it was handed out. */
+  start: Scan;
+  /** The stamps of the files that the user has had copied in besides. */
+  extras: ReadonlyMap<string, string>;
+  rules: Rules;
+}
+
+const LFS_POINTER = 'version https://git-lfs.github.com/spec/';
+
+export async function collect(store: Store, { dir, start, extras, rules }: CopyContents): Promise<Collected> {
+  const listing = await listFolder(dir, { tracked: start.files.keys(), rules });
+  // An extra stays out even if the agent has removed the rule that ignored it.
+  const found = await survey(
+    dir,
+    listing.files.filter((path) => !extras.has(path)),
+    start,
+  );
+  const scanned = await scan(store, dir, found, start);
+  const leftOut = [
+    ...listing.leftOut.map(({ path, reason }) => ({ path, reason })),
+    ...listing.files.filter((path) => extras.has(path)).map((path): LeftOut => ({ path, reason: 'ignored' })),
+    ...[...found.tooLarge.keys()].map((path): LeftOut => ({ path, reason: 'too-large' })),
+    ...found.unreadable.map((path): LeftOut => ({ path, reason: 'unsupported' })),
+  ];
+
+  const edits: Edits = new Map();
+  const warnings: Warning[] = [];
+  // A file that is there but cannot be taken has not been deleted.
+  const untaken = new Set(leftOut.filter(({ reason }) => reason !== 'ignored').map(({ path }) => path));
+  for (const [path, entry] of untaken.size > 0 ? start.files : []) {
+    if (!scanned.files.has(path) && [...foldersAbove(path), path].some((at) => untaken.has(at))) edits.set(path, entry);
+  }
+  for (const { path, before, after } of await store.deltas(start.tree, scanned.tree)) {
+    if (!before || !after || before.id === after.id) continue;
+    const note = (text: string): void => void warnings.push({ path, message: `${path} ${text}.` });
+    if (before.mode === LINK || after.mode === LINK) {
+      if (after.mode !== LINK) note('was a link and is now a file of its own');
+      continue;
+    }
+    let { mode } = after;
+    if (before.mode === EXECUTABLE && mode === FILE) {
+      mode = EXECUTABLE;
+      edits.set(path, { mode, id: after.id });
+      note("lost its permission to run in the agent's edit; Gomi restored that");
+    }
+    const [old, written] = await Promise.all([before, after].map(({ id }) => store.blob(id, MAX_TEXT_BYTES)));
+    if (isPointer(written) && !isPointer(old)) {
+      edits.set(path, before);
+      note('was replaced by a Git LFS pointer; Gomi kept the real file');
+    } else if (old && written) {
+      const { bytes, notes } = mend(old, written);
+      if (!bytes.equals(written)) edits.set(path, { mode, bytes });
+      notes.forEach(note);
+    }
+  }
+  return {
+    tree: await store.edit(scanned.tree, edits),
+    leftOut: leftOut.filter(({ path }) => holdsWork(dir, path, extras)).sort((a, b) => (a.path < b.path ? -1 : 1)),
+    warnings,
+  };
+}
+
+const isPointer = (bytes?: Buffer): boolean => bytes?.toString('latin1', 0, LFS_POINTER.length) === LFS_POINTER;
+
+/** False for an extra that is as it was copied, and for folders with nothing else in them, such as mount points. */
+function holdsWork(dir: string, path: string, extras: CopyContents['extras']): boolean {
+  try {
+    const stats = statOf(dir, path);
+    if (!stats?.isDirectory()) return stats !== undefined && extras.get(path) !== stampOf(stats);
+    return childrenOf(dir, path).some(({ name }) => holdsWork(dir, childOf(path, name), extras));
+  } catch (error) {
+    if (isGone(error) || isUnreadable(error)) return !isGone(error);
+    throw error;
+  }
+}

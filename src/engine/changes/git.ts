@@ -1,0 +1,56 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { Readable } from 'node:stream';
+import { text } from 'node:stream/consumers';
+import { pipeline } from 'node:stream/promises';
+import { findProgram, installCommand } from '../../platform/programs.ts';
+
+export interface GitOptions {
+  cwd: string;
+  env?: Record<string, string>;
+  input?: string | Buffer | AsyncIterable<Buffer>;
+  /** Takes the output piece by piece, in which case none is returned. */
+  onOutput?: (chunk: Buffer) => void;
+}
+
+/** A repository's configuration can name programs and remotes. None of them may run or be reached on Gomi's account. */
+const INERT = ['-c', 'core.fsmonitor=false', '-c', 'core.hooksPath=/dev/null', '-c', 'protocol.allow=never'];
+/** Any other GIT_ variable, such as the GIT_INDEX_FILE of a hook that started Gomi, would aim git somewhere else. */
+const INHERITED = /^(?!GIT_)|^GIT_CONFIG_(GLOBAL|SYSTEM|NOSYSTEM)$|^GIT_EXEC_PATH$/;
+
+/** The one place where the engine runs git. Throws git's own message if it fails. */
+export async function runGit(args: readonly string[], { cwd, env, input = '', onOutput }: GitOptions): Promise<Buffer> {
+  const program = findProgram('git');
+  if (!program) throw new Error(`git is not installed. Install it with: ${installCommand('git')}`);
+  const inherited = Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED.test(name)));
+  const child = spawn(program, [...INERT, ...args], {
+    cwd,
+    env: { ...inherited, LC_ALL: 'C', GIT_OPTIONAL_LOCKS: '0', GIT_NO_LAZY_FETCH: '1', ...env },
+    windowsHide: true,
+  });
+  const chunks: Buffer[] = [];
+  const read = async (): Promise<void> => {
+    for await (const chunk of child.stdout as AsyncIterable<Buffer>) {
+      if (onOutput) onOutput(chunk);
+      else chunks.push(chunk);
+    }
+  };
+  const [closed, written, output, stderr] = await Promise.allSettled([
+    once(child, 'close'),
+    pipeline(Readable.from(input, { objectMode: false }), child.stdin),
+    read(),
+    text(child.stderr),
+  ]);
+  if (closed.status === 'rejected') throw closed.reason;
+  if (output.status === 'rejected') throw output.reason;
+  // A git that has stopped reading breaks the pipe, and then its own message says more.
+  if (written.status === 'rejected' && !hasCode(written.reason, 'EPIPE', 'ERR_STREAM_PREMATURE_CLOSE'))
+    throw written.reason;
+  if (child.exitCode === 0) return Buffer.concat(chunks);
+  const said = stderr.status === 'fulfilled' ? stderr.value.trim() : '';
+  throw new Error(`git ${args[0]} failed in ${cwd}: ${said || (child.signalCode ?? `status ${child.exitCode}`)}`);
+}
+
+export function hasCode(error: unknown, ...codes: string[]): boolean {
+  return error instanceof Error && 'code' in error && codes.includes(String(error.code));
+}

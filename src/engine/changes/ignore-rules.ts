@@ -1,0 +1,69 @@
+import ignore, { type Ignore } from 'ignore';
+import { readSmallFile, isGone, isUnreadable } from './disk.ts';
+import { MAX_TEXT_BYTES } from './limits.ts';
+import { childOf, nameFromBytes } from './names.ts';
+
+/** The ignore rules in force in one folder. */
+export interface Rules {
+  patterns: Ignore;
+  /** The folder's path from the top of its repository, which is what the patterns match. */
+  folder: string;
+}
+
+/** Installed or generated, whatever the project's own rules forget. Any `.gitignore` can take one back with `!`. */
+const BY_DEFAULT = `node_modules
+bower_components/
+.pnpm-store/
+.venv/
+__pycache__/
+.mypy_cache/
+.pytest_cache/
+.ruff_cache/
+.tox/
+.gradle/
+.next/
+.nuxt/
+.turbo/
+.terraform/
+.hg/
+.svn/
+.jj/
+.DS_Store`;
+
+const noPatterns = (): Ignore => ignore({ ignoreCase: process.platform !== 'linux', allowRelativePaths: true });
+
+export const DEFAULT_RULES: Rules = { patterns: noPatterns().add(BY_DEFAULT), folder: '' };
+
+/** Adds the text of an ignore file that lies in the rules' folder. Later patterns outrank earlier ones, as in git. */
+export function withPatterns(rules: Rules, text: string): Rules {
+  const prefix = rules.folder && `/${rules.folder.replace(/[\\*?[\]]/g, '\\$&')}`;
+  const lines = text.replace(/^\ufeff/, '').split(/\r?\n/);
+  const rebased = lines
+    .filter((line) => line.trim() && !line.startsWith('#'))
+    .map((line) => {
+      if (!prefix) return line;
+      const [, not, pattern = ''] = /^(!?)(.*)$/s.exec(line) ?? [];
+      const anchored = pattern.trimEnd().slice(0, -1).includes('/');
+      return `${not}${prefix}/${anchored ? pattern.replace(/^\//, '') : `**/${pattern}`}`;
+    });
+  return { ...rules, patterns: noPatterns().add(rules.patterns).add(rebased) };
+}
+
+/** Adds the `.gitignore` of `folder` under `root`, if it has one that is not a link. */
+export function withIgnoreFile(rules: Rules, root: string, folder: string): Rules {
+  try {
+    const bytes = readSmallFile(root, childOf(folder, '.gitignore'), MAX_TEXT_BYTES);
+    if (!bytes) return rules;
+    const lines = bytes.toString('latin1').split('\n');
+    return withPatterns(rules, lines.map((line) => nameFromBytes(Buffer.from(line, 'latin1'))).join('\n'));
+  } catch (error) {
+    if (isUnreadable(error) || isGone(error)) return rules;
+    throw error;
+  }
+}
+
+export const inside = (rules: Rules, name: string): Rules => ({ ...rules, folder: childOf(rules.folder, name) });
+
+export function ignores(rules: Rules, name: string, isFolder: boolean): boolean {
+  return rules.patterns.ignores(childOf(rules.folder, name) + (isFolder ? '/' : ''));
+}

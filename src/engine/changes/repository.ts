@@ -1,0 +1,74 @@
+// All that Gomi ever asks of the user's own git. None of these commands writes, refreshes the index or runs a filter.
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { messageOf } from '../../common/errors.ts';
+import { isGone, isUnreadable } from './disk.ts';
+import { runGit } from './git.ts';
+import { DEFAULT_RULES, ignores, inside, withIgnoreFile, withPatterns, type Rules } from './ignore-rules.ts';
+import { splitFields } from './names.ts';
+
+/** What git knows of a folder. Paths are relative to that folder. */
+export interface Repository {
+  /** Files, and submodules. */
+  tracked: string[];
+  /** The tracked files that a sparse checkout leaves off the disk. */
+  sparse: string[];
+  /** From everywhere but the folder's own `.gitignore`. */
+  rules: Rules;
+}
+
+const NO_REPOSITORY: Repository = { tracked: [], sparse: [], rules: DEFAULT_RULES };
+
+/** The repository that holds a workspace, at its top or further up. */
+export async function repositoryAround(dir: string): Promise<Repository> {
+  let top = dir;
+  while (!fs.existsSync(path.join(top, '.git'))) {
+    if (top === path.dirname(top)) return NO_REPOSITORY;
+    top = path.dirname(top);
+  }
+  const repository = await readRepository(top, dir);
+  if (!repository) return NO_REPOSITORY;
+  let { rules } = repository;
+  for (const name of path.relative(top, dir).split(path.sep).filter(Boolean)) {
+    rules = withIgnoreFile(rules, top, rules.folder);
+    // A project under a folder that some outer repository ignores, such as a home folder's, is no part of it.
+    if (repository.tracked.length === 0 && ignores(rules, name, true)) return NO_REPOSITORY;
+    rules = inside(rules, name);
+  }
+  return { ...repository, rules };
+}
+
+/** Undefined if the `.git` in `top` is not a repository, as when a worktree's main checkout has been deleted. */
+export async function readRepository(top: string, cwd = top): Promise<Repository | undefined> {
+  const ask = (...args: string[]): Promise<Buffer> =>
+    runGit(args, { cwd, env: { GIT_CEILING_DIRECTORIES: path.dirname(top) } });
+  const askPath = async (...args: string[]): Promise<string> =>
+    path.resolve(cwd, (await ask(...args)).toString().slice(0, -1));
+  const usual = path.join(process.env.XDG_CONFIG_HOME || path.join(os.homedir(), '.config'), 'git', 'ignore');
+  try {
+    const [index, ...ignoreFiles] = await Promise.all([
+      ask('ls-files', '-z', '-t', '--cached'),
+      askPath('config', '--type=path', `--default=${usual}`, '--get', 'core.excludesFile'),
+      askPath('rev-parse', '--git-path', 'info/exclude'),
+    ]);
+    const lines = splitFields(index);
+    return {
+      tracked: lines.map((line) => line.slice(2)),
+      sparse: lines.filter((line) => line.startsWith('S')).map((line) => line.slice(2)),
+      rules: ignoreFiles.map(readIfPresent).reduce(withPatterns, DEFAULT_RULES),
+    };
+  } catch (error) {
+    if (/not a git repository|invalid gitfile format/.test(messageOf(error))) return undefined;
+    throw error;
+  }
+}
+
+function readIfPresent(file: string): string {
+  try {
+    return fs.statSync(file).isFile() ? fs.readFileSync(file, 'utf8') : '';
+  } catch (error) {
+    if (isGone(error) || isUnreadable(error)) return '';
+    throw error;
+  }
+}
