@@ -101,3 +101,11 @@ export function registerEngines(context: vscode.ExtensionContext): Engines {
     },
   };
 }
+
+/** The connected engine of the given folder, or of the current one. */
+export async function readyEngine(engines: Engines, folder?: string): Promise<FolderEngine> {
+  const engine = folder ? engines.get(folder) : engines.current();
+  if (!engine) throw new Error('Open a folder first: Gomi works on a project.');
+  await engine.ready();
+  return engine;
+}

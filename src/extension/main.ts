@@ -1,8 +1,8 @@
 import type * as vscode from 'vscode';
 import { registerEngines } from './engines.ts';
-import { registerDrift } from './review/drift.ts';
+import { registerReview } from './review/commands.ts';
 
 export function activate(context: vscode.ExtensionContext): void {
   const engines = registerEngines(context);
-  registerDrift(context, engines);
+  registerReview(context, engines);
 }

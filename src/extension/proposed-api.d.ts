@@ -5,4 +5,8 @@ declare module 'vscode' {
   namespace workspace {
     function requestWorkspaceTrust(options?: { message?: string }): Thenable<boolean | undefined>;
   }
+
+  class TabInputTextMerge {
+    readonly result: Uri;
+  }
 }

@@ -1,0 +1,38 @@
+import * as vscode from 'vscode';
+
+export const SCHEMES = {
+  /** A review's tab. */
+  review: 'gomi-review',
+  /** A file in a run's newest proposal. Saving it makes a revision. */
+  proposal: 'gomi-proposal',
+  /** A file in one tree, which never changes. */
+  tree: 'gomi-tree',
+  /** What a diff cannot show of a proposal. */
+  notes: 'gomi-notes',
+  /** The merge editor's result. */
+  merge: 'gomi-merge',
+} as const;
+
+/** Everything that a document needs is in its address, so it outlives a reload or an extension host. */
+export interface Address {
+  folder: string;
+  runId: string;
+  path: string;
+  tree?: string;
+  /** Of a merge: the workspace's tree that the proposal's `tree` is merged with. */
+  current?: string;
+}
+
+export function uriOf(kind: keyof typeof SCHEMES, { folder, runId, path, tree, current }: Address): vscode.Uri {
+  return vscode.Uri.from({
+    scheme: SCHEMES[kind],
+    path: `/${path}`,
+    query: JSON.stringify({ folder, runId, tree, current }),
+  });
+}
+
+export function addressOf(uri: vscode.Uri): Address {
+  return { ...(JSON.parse(uri.query) as Omit<Address, 'path'>), path: uri.path.slice(1) };
+}
+
+export const isReviewUri = (uri: vscode.Uri): boolean => Object.values<string>(SCHEMES).includes(uri.scheme);

@@ -1,0 +1,38 @@
+import type { FileChange, LeftOut } from '../../common/changes.ts';
+import { agentsProposal, proposalOf, type Review } from './review.ts';
+
+const LEFT_OUT: Record<LeftOut['reason'], string> = {
+  secret: 'it holds secrets',
+  ignored: 'the project ignores it',
+  'too-large': 'it is too large',
+  unsupported: 'it is not a kind of file that a proposal can hold',
+};
+
+const MODES: Record<string, string> = { 100644: 'a plain file', 100755: 'executable', 120000: 'a link' };
+
+/** A name with a line break in it must not pass for two notes. */
+const named = (path: string): string => (/\p{Cc}/u.test(path) ? JSON.stringify(path) : path);
+
+function unseen({ path, from, change, binary, mode }: FileChange): string[] {
+  const [was, is] = [MODES[mode?.from ?? ''], MODES[mode?.to ?? '']];
+  const target = mode?.to === '120000' ? ', and its text is its target' : '';
+  return [
+    from && `is renamed from ${named(from)}`,
+    is && `is ${was ? `no longer ${was} but ` : ''}${is}${target}`,
+    binary && `is binary, and is ${change}`,
+  ].flatMap((note) => (note ? [`${named(path)} ${note}.`] : []));
+}
+
+/** What the reviewer should know that no diff shows. Empty if there is nothing. */
+export async function notesOn(review: Review): Promise<string> {
+  const { files, leftOut, warnings } = proposalOf(review);
+  const kept = new Set(files.map(({ path }) => path));
+  const dropped = (await agentsProposal(review)).files.filter(({ path }) => !kept.has(path));
+  return [
+    ...warnings.map(({ path, message }) => `Warning: ${path ? `${named(path)}: ` : ''}${message}`),
+    ...leftOut.map(({ path, reason }) => `Left out: ${named(path)}, because ${LEFT_OUT[reason]}.`),
+    ...files.flatMap(unseen),
+    ...dropped.map(({ path }) => `You dropped ${named(path)}.`),
+    ...(files.length === 0 ? ['Nothing is left to apply.'] : []),
+  ].join('\n');
+}

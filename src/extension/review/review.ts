@@ -1,0 +1,76 @@
+import * as vscode from 'vscode';
+import type { Proposal } from '../../common/changes.ts';
+import type { Run } from '../../common/state.ts';
+import type { Engines } from '../engines.ts';
+import type { FolderEngine } from '../folder-engine.ts';
+import { addressOf, SCHEMES, type Address } from './addresses.ts';
+
+/** One run, and perhaps one file of it, that a command acts on. */
+export interface Review {
+  engine: FolderEngine;
+  folder: string;
+  runId: string;
+  path?: string;
+}
+
+export async function reviewAt(engines: Engines, at: Pick<Review, 'folder' | 'runId' | 'path'>): Promise<Review> {
+  const engine = engines.get(at.folder);
+  await engine.ready();
+  return { engine, folder: at.folder, runId: at.runId, path: at.path };
+}
+
+export function runOf({ engine, runId }: Review): Run {
+  const run = engine.state.runs[runId];
+  if (!run) throw new Error(`There is no run ${runId} in ${engine.folder.name}.`);
+  return run;
+}
+
+export function proposalOf(review: Review): Proposal {
+  const { proposal } = runOf(review);
+  if (!proposal) throw new Error(`Run ${review.runId} has proposed no changes.`);
+  return proposal;
+}
+
+/** The parameters that name the newest proposal in a call. */
+export const newest = (review: Review): { runId: string; tree: string } => ({
+  runId: review.runId,
+  tree: proposalOf(review).tree,
+});
+
+export async function readFile(engine: FolderEngine, tree: string, path: string): Promise<Buffer | undefined> {
+  const file = await engine.call('tree.read', { tree, path });
+  return file ? Buffer.from(file.base64, 'base64') : undefined;
+}
+
+export const belongsTo = (address: Address, { folder, runId }: Review): boolean =>
+  address.folder === folder && address.runId === runId;
+
+export function proposedDocuments(review: Review): vscode.TextDocument[] {
+  return vscode.workspace.textDocuments.filter(
+    ({ uri }) => uri.scheme === SCHEMES.proposal && belongsTo(addressOf(uri), review),
+  );
+}
+
+/** Makes what the user has typed in the review part of the proposal, so that a command acts on what is on the screen. */
+export async function saveEdits(review: Review): Promise<void> {
+  for (const document of proposedDocuments(review).filter(({ isDirty }) => isDirty)) {
+    if (!(await document.save())) throw new Error(`Save or revert your edit of ${addressOf(document.uri).path} first.`);
+  }
+}
+
+/** The proposal as the agents left it, before the user dropped or edited anything. */
+export async function agentsProposal(review: Review): Promise<Proposal> {
+  const current = proposalOf(review);
+  const { engine, runId } = review;
+  const isSameWork = ({ base, taskIds }: Proposal): boolean =>
+    base === current.base && taskIds.join('\n') === current.taskIds.join('\n');
+  for (let after = 0; current.revision > 1;) {
+    const events = await engine.call('run.events', { runId, after });
+    for (const event of events) {
+      if (event.type === 'proposal.made' && isSameWork(event.proposal)) return event.proposal;
+      after = event.seq;
+    }
+    if (events.length === 0) break;
+  }
+  return current;
+}
