@@ -31,17 +31,19 @@ const office = {
     log = { events: [] };
     office.play(bodies);
   },
-  /** Plays the events at a steady rate, in one batch a frame. Resolves with the number of frames that took. */
+  /** Plays the events at a steady rate, in one batch a frame. */
   async stream(bodies: RunEventBody[], perSecond: number) {
     const start = performance.now();
-    let ticks = 0;
-    for (let sent = 0; sent < bodies.length; ticks++) {
-      await new Promise(requestAnimationFrame);
-      const due = Math.floor(((performance.now() - start) * perSecond) / 1000);
-      if (due > sent) office.play(bodies.slice(sent, due));
-      sent = due;
+    for (let sent = 0; sent < bodies.length; ) {
+      // Inside the callback, where Chromium counts the time as script.
+      sent = await new Promise<number>((resolve) =>
+        requestAnimationFrame(() => {
+          const due = Math.floor(((performance.now() - start) * perSecond) / 1000);
+          if (due > sent) office.play(bodies.slice(sent, due));
+          resolve(due);
+        }),
+      );
     }
-    return ticks;
   },
   unmount: () => root.unmount(),
 };

@@ -68,9 +68,9 @@ const POSTURES: Record<Pose, Posture> = {
     moves: true,
     tilt: -7,
     arms: (look, beat) => [
-      arm(look, 'far', '-15-22', -16, -26),
-      arm(look, 'near', '12-19', 8, -25),
-      moved(-4, -25, openBook(beat)),
+      arm(look, 'far', '-15-22', -16, -23),
+      arm(look, 'near', '12-19', 8, -22),
+      moved(-4, -22, openBook(beat)),
     ],
   },
   waiting: {

@@ -45,7 +45,7 @@ export function roundProp(frame: Frame, spot: Point, radius: number, shape: Shap
   return {
     shape: standing(frame, spot, shape, scale),
     shadow: standing(frame, spot, roundShadow(radius), scale),
-    bounds: { left: x - 26, top: y - 60, width: 52, height: 72 },
+    bounds: { left: x - 42, top: y - 64, width: 70, height: 76 },
     depth: depthAt(frame, spot),
   };
 }

@@ -40,7 +40,7 @@ export interface Performance {
 
 export const STILLNESS: Performance = { deliveries: [], errands: [], cheers: [] };
 
-export const MAX_DELIVERIES = 5;
+const MAX_DELIVERIES = 5;
 const MAX_ERRANDS = 6;
 const DELIVERY_MS = 5000;
 const CHEER_MS = 1500;

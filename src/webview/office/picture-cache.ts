@@ -42,7 +42,7 @@ export class PictureCache {
     this.#textures = textures;
   }
 
-  /** A sprite larger than `window` is painted only within it, so that memory does not grow with the zoom. */
+  /** A fixed sprite larger than `window` is painted only within it, so that memory does not grow with the zoom. */
   focus(resolution: number, window?: Rect): void {
     const limit = Math.min(...[window, this.#window].map((rect) => (rect ? sizeOf(rect) : Infinity)));
     for (const [key, picture] of this.#pictures) {
@@ -75,9 +75,9 @@ export class PictureCache {
     this.#pixels -= sizeOf(area);
   }
 
-  #paint({ bounds, draw, dimmed }: Sprite): Picture {
+  #paint({ bounds, draw, dimmed, at }: Sprite): Picture {
     const [resolution, window, size] = [this.#resolution, this.#window, sizeOf(bounds)];
-    const part = window && size > sizeOf(window) ? (intersection(bounds, window) ?? window) : bounds;
+    const part = window && !at && size > sizeOf(window) ? (intersection(bounds, window) ?? window) : bounds;
     const area = inDevicePixels(part, resolution);
     const canvas = Object.assign(document.createElement('canvas'), { width: area.width, height: area.height });
     const context = canvas.getContext('2d');
