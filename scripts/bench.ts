@@ -1,7 +1,9 @@
 import type { Bench, Row } from './bench/measure.ts';
 import { build } from './build/steps.ts';
 
-const BENCHES: Record<string, () => Promise<{ bench: Bench }>> = {};
+const BENCHES: Record<string, () => Promise<{ bench: Bench }>> = {
+  scene: () => import('./bench/scene.ts'),
+};
 
 const only = process.argv.slice(2);
 const unknown = only.find((name) => !(name in BENCHES));

@@ -16,7 +16,9 @@ function round(number: number): RunEventBody[] {
   const work = Array.from({ length: 30 }, (_, step) =>
     everyone((taskId, id, index) => {
       if (step === index) return notes(id, `Finding ${number}.${index}`, index % 4 ? 'low' : 'high');
-      return step % 2 ? { type: 'agent.said', taskId, text: 'Next' } : uses(taskId, ACTIVITIES[(step + index) % 3] ?? 'thinking');
+      return step % 2
+        ? { type: 'agent.said', taskId, text: 'Next' }
+        : uses(taskId, ACTIVITIES[(step + index) % 3] ?? 'thinking');
     }),
   );
   return [...everyone(started), ...work.flat(), ...everyone(finished)];

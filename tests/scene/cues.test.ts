@@ -28,11 +28,19 @@ describe('cues', () => {
   });
 
   test('a failure is said in its own words', () => {
-    expect(lastCue(API, failed('api', 'Out of tokens'))).toEqual({ kind: 'remark', from: 'backend', text: 'Out of tokens' });
+    expect(lastCue(API, failed('api', 'Out of tokens'))).toEqual({
+      kind: 'remark',
+      from: 'backend',
+      text: 'Out of tokens',
+    });
   });
 
   test("tool calls, chatter and the CEO's own turns move nobody", () => {
-    for (const body of [uses('api', 'typing'), started('@report', 'ceo'), { type: 'agent.said', taskId: 'api', text: 'Hm' } as const]) {
+    for (const body of [
+      uses('api', 'typing'),
+      started('@report', 'ceo'),
+      { type: 'agent.said', taskId: 'api', text: 'Hm' } as const,
+    ]) {
       expect(lastCue(API, body)).toBeUndefined();
     }
   });
@@ -56,7 +64,12 @@ describe('arrivals', () => {
     expect(arrivals({ ...events[2]!, runId: '2' }, events)).toBeUndefined();
     expect(arrivals(events[4], events.slice(0, 3))).toBeUndefined();
     expect(arrivals(events[0], events.slice(3))).toBeUndefined();
-    expect(arrivals(events[0], events.map((event) => ({ ...event, at: event.seq * 60_000 })))).toBeUndefined();
+    expect(
+      arrivals(
+        events[0],
+        events.map((event) => ({ ...event, at: event.seq * 60_000 })),
+      ),
+    ).toBeUndefined();
   });
 });
 
@@ -67,7 +80,10 @@ describe('choreography', () => {
   const note = (from: string, important = false): Cue => ({ kind: 'note', from, text: '', important });
 
   test('a quiet note is carried to the board, and an important one flies there', () => {
-    expect(perform([note('qa')])).toMatchObject({ errands: [{ memberId: 'qa' }], deliveries: [{ flightMs: undefined }] });
+    expect(perform([note('qa')])).toMatchObject({
+      errands: [{ memberId: 'qa' }],
+      deliveries: [{ flightMs: undefined }],
+    });
     expect(perform([note('qa', true)])).toMatchObject({ errands: [], deliveries: [{ flightMs: expect.any(Number) }] });
   });
 
@@ -83,7 +99,11 @@ describe('choreography', () => {
 
   test('a flood of cues stays small, and is over within eight seconds', () => {
     const flood = seats.flatMap(({ member: { id } }) =>
-      WORKER_ROLES.flatMap((to): Cue[] => [note(id), { kind: 'handoff', from: id, to, text: '' }, { kind: 'finished', from: id, text: '' }]),
+      WORKER_ROLES.flatMap((to): Cue[] => [
+        note(id),
+        { kind: 'handoff', from: id, to, text: '' },
+        { kind: 'finished', from: id, text: '' },
+      ]),
     );
     const performance = perform(flood);
     expect(Object.values(performance).map((list) => list.length)).toEqual([5, 6, 36]);

@@ -11,12 +11,19 @@ const PLAN = planned(task('api', 'backend'), task('cache', 'backend'), task('tes
 const runAfter = (...bodies: RunEventBody[]) => logOf(...PLAN, ...bodies).run;
 
 function statusOf(id: string, bodies: RunEventBody[], staff = staffOf(32)) {
-  return memberStatus(staff.find((member) => member.id === id)!, staff, runAfter(...bodies));
+  return memberStatus(
+    staff.find((member) => member.id === id)!,
+    staff,
+    runAfter(...bodies),
+  );
 }
 
 const API = started('api', 'backend');
 const PROPOSAL = { revision: 1, base: 'a', tree: 'b', taskIds: [], files: [], leftOut: [], warnings: [] };
-const OFFER = [{ type: 'proposal.made', proposal: PROPOSAL }, { type: 'run.offered', report: '' }] as RunEventBody[];
+const OFFER = [
+  { type: 'proposal.made', proposal: PROPOSAL },
+  { type: 'run.offered', report: '' },
+] as RunEventBody[];
 
 test.each<[string, RunEventBody[], string, string]>([
   ['designer', [API], 'idle', 'Available'],
@@ -62,13 +69,19 @@ test('with no run, everyone is available and the boards are empty', () => {
 
 test("the wall counts the departments' tasks, without the CEO's turns or skipped ones", () => {
   const skip = { type: 'task.skipped', taskId: 'tests' } as const;
-  const wall = wallContent(runAfter(started('@plan', 'ceo'), API, finished('api'), started('cache', 'backend'), asks('cache'), skip));
+  const wall = wallContent(
+    runAfter(started('@plan', 'ceo'), API, finished('api'), started('cache', 'backend'), asks('cache'), skip),
+  );
   expect(wall.segments).toEqual(['done', 'needsYou']);
   expect(wall.figures.map(({ count, label }) => `${count} ${label}`)).toEqual(['1 done', '0 working', '1 need you']);
 });
 
 test('the board counts every note and gives a word for each of the last six', () => {
   const texts = ['old', 'A lockout risk', 'Đăng nhập', '!!!', 'x'.repeat(5000)];
-  const run = runAfter(...texts.map((text) => notes('qa', text, 'low')), notes('qa', 'a', 'low', 'src/auth.ts'), notes('qa', 'b', 'low', '.npmrc'));
+  const run = runAfter(
+    ...texts.map((text) => notes('qa', text, 'low')),
+    notes('qa', 'a', 'low', 'src/auth.ts'),
+    notes('qa', 'b', 'low', '.npmrc'),
+  );
   expect(boardContent(run)).toEqual({ count: 7, topics: ['lockout', 'Đăng', '…', 'x'.repeat(16), 'auth', '.npmrc'] });
 });

@@ -34,7 +34,7 @@ const office = {
   /** Plays the events at a steady rate, in one batch a frame. */
   async stream(bodies: RunEventBody[], perSecond: number) {
     const start = performance.now();
-    for (let sent = 0; sent < bodies.length; ) {
+    for (let sent = 0; sent < bodies.length;) {
       // Inside the callback, where Chromium counts the time as script.
       sent = await new Promise<number>((resolve) =>
         requestAnimationFrame(() => {

@@ -20,7 +20,9 @@ const HAND_OFF = [finished('api'), started('tests', 'qa'), uses('tests', 'typing
 
 /** Opens the office in mid-run, on a clock that only `framesIn` moves. */
 async function open(options = {}) {
-  scene = await browser.open({ viewport: { width: 700, height: 540 }, ...options }, (page) => page.clock.install({ time: 0 }));
+  scene = await browser.open({ viewport: { width: 700, height: 540 }, ...options }, (page) =>
+    page.clock.install({ time: 0 }),
+  );
   await scene.call('play', AT_WORK);
   await scene.page.clock.pauseAt(600_000);
   await framesIn(200);
@@ -45,7 +47,13 @@ test('everything opens by mouse and by keyboard, and nothing takes the focus by 
   expect(await page.evaluate('document.activeElement.tagName')).toBe('BODY');
   expect(await bubbles()).toEqual(['!Needs you', 'QA<img src=x>']);
 
-  const names = ['Memory board. 1 note', 'Status wall. 0 done, 0 working, 1 need you', 'Gomi Guide', "CEO's desk", 'backend 2. Available'];
+  const names = [
+    'Memory board. 1 note',
+    'Status wall. 0 done, 0 working, 1 need you',
+    'Gomi Guide',
+    "CEO's desk",
+    'backend 2. Available',
+  ];
   for (const name of names) await button(name).click();
   await page.getByText('Needs you').click();
   expect(await selected()).toEqual([
@@ -141,7 +149,9 @@ test('the compact scene fits 240 pixels, and a sleeping head darkens it', async 
   const brightness = async () => {
     await framesIn(100);
     const { x, y } = (await button('DevOps').boundingBox())!;
-    return page.evaluate<number>(`document.querySelector('canvas').getContext('2d').getImageData(${x}, ${y + 25}, 1, 1).data[1]`);
+    return page.evaluate<number>(
+      `document.querySelector('canvas').getContext('2d').getImageData(${x}, ${y + 25}, 1, 1).data[1]`,
+    );
   };
   const awake = await brightness();
   await call('set', { staff: withSleeper('devops') });

@@ -48,7 +48,7 @@ export const started = (taskId: string, memberId: string): RunEventBody => ({
   type: 'task.started',
   taskId,
   memberId,
-  route: 'demo',
+  route: 'demo-runtime',
 });
 
 export const finished = (taskId: string): RunEventBody => ({
