@@ -45,7 +45,7 @@ test('everything opens by mouse and by keyboard, and nothing takes the focus by 
   await call('set', { staff: staffOf(10) });
   await call('play', [asks('api'), notes('qa', '<img src=x>', 'high')]);
   expect(await page.evaluate('document.activeElement.tagName')).toBe('BODY');
-  expect(await bubbles()).toEqual(['!Needs you', 'QA<img src=x>']);
+  await expect.poll(bubbles).toEqual(['!Needs you', 'QA<img src=x>']);
 
   const names = [
     'Memory board. 1 note',
@@ -76,6 +76,7 @@ test('pans, zooms and fits, and a drag is no click', async () => {
   expect(await page.locator('canvas').getAttribute('width')).toBe('1400');
   const where = async () => (await button('Gomi Guide').boundingBox())!;
   const [start, fitted] = [await where(), await picture()];
+  const looksFitted = () => framesIn(300).then(async () => (await picture()) === fitted);
 
   await page.mouse.move(start.x + 10, start.y + 10);
   await page.mouse.down();
@@ -90,26 +91,24 @@ test('pans, zooms and fits, and a drag is no click', async () => {
   await expect.poll(() => page.getByRole('status').textContent()).toBe('125%');
   await page.mouse.wheel(0, -100);
   await expect.poll(async () => (await where()).width / start.width).toBeGreaterThan(1.3);
-  await framesIn(300);
-  expect((await picture()) === fitted).toBe(false);
+  await expect.poll(looksFitted).toBe(false);
 
   await button('Fit the office').click();
   await expect.poll(where).toEqual(start);
-  await framesIn(300);
-  expect((await picture()) === fitted).toBe(true);
+  await expect.poll(looksFitted).toBe(true);
 });
 
 test('acts out a hand-off, then draws nothing more until the next event', async () => {
   const { page, call } = await open();
   await call('play', HAND_OFF);
-  expect(await bubbles()).toEqual(['Backend → QABuild the tests']);
+  await expect.poll(bubbles).toEqual(['Backend → QABuild the tests']);
   expect(await framesIn(500)).toBeGreaterThan(20);
   await page.clock.fastForward(9000);
   await framesIn(500);
   const callbacks = await page.evaluate('office.callbacks');
   expect(await framesIn(60_000)).toBe(0);
   expect(await page.evaluate('office.callbacks')).toBe(callbacks);
-  expect(await bubbles()).toEqual([]);
+  await expect.poll(bubbles).toEqual([]);
 
   await call('play', [uses('tests', 'running')]);
   expect(await framesIn(100)).toBeGreaterThan(0);
@@ -122,12 +121,12 @@ test('draws nothing while hidden, and snaps when shown again or rewound', async 
   expect(await framesIn(2000)).toBe(0);
   await call('set', { visible: true });
   expect(await framesIn(100)).toBeGreaterThan(0);
-  expect(await bubbles()).toEqual([]);
+  await expect.poll(bubbles).toEqual([]);
 
   await call('play', [notes('qa', 'Found it', 'high')]);
-  expect(await bubbles()).toEqual(['QAFound it']);
+  await expect.poll(bubbles).toEqual(['QAFound it']);
   await call('rewind', 4);
-  expect(await bubbles()).toEqual([]);
+  await expect.poll(bubbles).toEqual([]);
   expect(await button('Backend. Thinking: Build the api').count()).toBe(1);
 
   await call('unmount');
@@ -139,7 +138,7 @@ test('with reduced motion, a change is one still frame', async () => {
   const { call } = await open({ reducedMotion: 'reduce' });
   await call('play', HAND_OFF);
   expect(await framesIn(4000)).toBe(1);
-  expect(await bubbles()).toHaveLength(1);
+  await expect.poll(bubbles).toHaveLength(1);
   expect(await framesIn(20_000)).toBe(1);
 });
 
