@@ -51,6 +51,8 @@ export interface Proposal {
   tree: string;
   /** The tasks whose results it holds, in the order in which they were merged. */
   taskIds: string[];
+  /** Once the user has dropped or edited something: the proposal as the agents left it. */
+  agents?: { base: string; tree: string };
   files: FileChange[];
   leftOut: LeftOut[];
   warnings: Warning[];
@@ -76,6 +78,15 @@ export interface UnsavedBuffer {
   base64: string;
   /** The editor's own version of the document. An edit made from another version is refused. */
   version: number;
+}
+
+/** What an undo needs to know of an apply. */
+export interface Receipt {
+  /** The workspace just before and just after it. */
+  before: string;
+  after: string;
+  /** What a tree cannot hold: the permission bits of files that went or changed mode, and of the folders around. */
+  permissions: [path: string, bits: number][];
 }
 
 export type ApplyOutcome =

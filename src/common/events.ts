@@ -1,4 +1,4 @@
-import type { CheckResult, Conflict, FileChange, LeftOut, Proposal, Warning } from './changes.ts';
+import type { CheckResult, Conflict, FileChange, LeftOut, Proposal, Receipt, Warning } from './changes.ts';
 import type { Plan, PlannedTask } from './plan.ts';
 import type { Route } from './routes.ts';
 import type { WorkspaceSettings } from './settings.ts';
@@ -139,7 +139,7 @@ export type RunEventBody =
   /** The workspace differs from, or is again the same as, the one that the check ran against. */
   | { type: 'proposal.drifted'; drifted: boolean }
   | { type: 'proposal.conflicted'; conflicts: Conflict[] }
-  | { type: 'proposal.applied'; tree: string; reminders: string[] }
+  | { type: 'proposal.applied'; tree: string; reminders: string[]; receipt?: Receipt }
   | { type: 'proposal.rejected' }
   | { type: 'proposal.undone' }
   /** The run's check, where it is not the workspace's. */

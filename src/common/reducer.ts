@@ -137,7 +137,7 @@ function changeOf(run: Run, event: Exclude<RunEvent, { type: 'run.started' }>): 
     case 'proposal.conflicted':
       return { conflicts: event.conflicts };
     case 'proposal.applied':
-      return { status: 'applied', appliedAt: at, reminders: event.reminders, conflicts: [] };
+      return { status: 'applied', appliedAt: at, receipt: event.receipt, reminders: event.reminders, conflicts: [] };
     case 'proposal.rejected':
       return { status: 'rejected' };
     case 'proposal.undone':

@@ -1,4 +1,4 @@
-import type { CheckResult, Conflict, Proposal } from './changes.ts';
+import type { CheckResult, Conflict, Proposal, Receipt } from './changes.ts';
 import type {
   Activity,
   Confinement,
@@ -89,6 +89,7 @@ export interface Run {
   report?: string;
   error?: string;
   appliedAt?: number;
+  receipt?: Receipt;
   reminders: string[];
   usage: Usage;
 }

@@ -4,10 +4,15 @@ import PQueue from 'p-queue';
 import type { FileChange, UnsavedBuffer } from '../../common/changes.ts';
 import { openPool, type Copy, type CopyOptions } from './copies.ts';
 import { diffTrees, patchTrees } from './diff.ts';
-import { sizeOf } from './disk.ts';
+import { sizeOf, type Entry } from './disk.ts';
+import type { Purpose } from './journal.ts';
+import { planLanding, type Landing, type Move } from './landing.ts';
+import { MAX_TEXT_BYTES } from './limits.ts';
 import { mergeTrees, type Merged } from './merge.ts';
-import { openStore } from './store.ts';
+import { settleJournal } from './recover.ts';
+import { openStore, type Edits } from './store.ts';
 import { openWorkspace, type Place } from './workspace.ts';
+import { writeLanding, type WriteOptions } from './write.ts';
 
 export interface Changes {
   /** The tree of what the user sees now. */
@@ -21,6 +26,16 @@ export interface Changes {
   diff(from: string, to: string): Promise<FileChange[]>;
   patch(from: string, to: string, path?: string): Promise<Buffer>;
   read(tree: string, path: string): Promise<Buffer | undefined>;
+  /** For a diff: empty if the file is not there, and undefined if it is too large to be taken as text. */
+  readText(tree: string, path: string): Promise<Buffer | undefined>;
+  entries(tree: string): Promise<ReadonlyMap<string, Entry>>;
+  edit(tree: string, edits: Edits): Promise<string>;
+  /** What a move would do to the workspace as it is now. */
+  preview(move: Move, buffers: readonly UnsavedBuffer[]): Promise<Landing>;
+  /** Writes a landing that has no conflicts, all or nothing. Throws an Interference if it is out of date. */
+  write(landing: Landing, options: WriteOptions): Promise<void>;
+  /** Settles a write that was interrupted. Call it before the first write: `isLogged` judges those too. */
+  recover(isLogged: (purpose: Purpose) => boolean): Promise<void>;
   /** Reclaims all but these trees and those in recent use. Other work waits for it, so call it when there is none. */
   prune(keep: Iterable<string>): Promise<void>;
   /** The bytes on disk of everything that is kept for this workspace. */
@@ -29,6 +44,9 @@ export interface Changes {
 
 /** A tree that has been handed out may not be in the event log yet, so pruning spares it for this long. */
 const RECENT_MS = 2 * 3_600_000;
+
+const none = (): string[] => [];
+const one = (tree: string): string[] => [tree];
 
 export async function openChanges(place: Place): Promise<Changes> {
   const store = openStore(path.join(place.stateDir, 'store.git'));
@@ -49,12 +67,34 @@ export async function openChanges(place: Place): Promise<Changes> {
     return result.finally(() => working.delete(result));
   }
 
+  let isLogged: ((purpose: Purpose) => boolean) | undefined;
+  const settle = async (): Promise<void> => isLogged && settleJournal(store, place, isLogged);
+  // A journal that cannot be settled now stays, and whatever next needs the workspace tries again and reports why not.
+  const trySettle = (): Promise<void> => settle().catch(console.error);
+  /** Runs work on the workspace alone, so that it never sees half of a write. */
+  const inTurn = <T>(work: () => Promise<T>, trees: (result: T) => string[]): Promise<T> =>
+    writing(() => workspaceTurn.add(() => settle().then(work)), trees);
+
   return {
-    snapshot: (buffers) =>
-      writing(
-        () => workspaceTurn.add(async () => (await workspace.snapshot(buffers)).tree),
-        (tree) => [tree],
+    snapshot: (buffers) => inTurn(async () => (await workspace.snapshot(buffers)).tree, one),
+    preview: (move, buffers) =>
+      inTurn(
+        async () => {
+          // A file that the move changes is seen even if it has become ignored since.
+          const touched = (await store.deltas(move.from, move.to, { renames: false })).filter(({ before }) => before);
+          const snapshot = await workspace.snapshot(
+            buffers,
+            touched.map((delta) => delta.path),
+          );
+          return planLanding(store, place, snapshot, move);
+        },
+        ({ current, tree }) => [current, tree],
       ),
+    write: (landing, options) => inTurn(() => writeLanding(store, place, landing, options).finally(trySettle), none),
+    recover(judge) {
+      isLogged = judge;
+      return writing(() => workspaceTurn.add(trySettle), none);
+    },
     files: async () => (await workspace.list()).files,
     async ignoredFolders() {
       const { leftOut } = await workspace.list();
@@ -80,12 +120,14 @@ export async function openChanges(place: Place): Promise<Changes> {
         ({ tree }) => [tree],
       ),
     diff: (from, to) => diffTrees(store, from, to),
-    patch: (from, to, file) =>
-      writing(
-        () => patchTrees(store, from, to, file),
-        () => [],
-      ),
+    patch: (from, to, file) => writing(() => patchTrees(store, from, to, file), none),
     read: (tree, file) => store.read(tree, file),
+    async readText(tree, file) {
+      const entry = (await store.entries(tree)).get(file);
+      return entry ? store.blob(entry.id, MAX_TEXT_BYTES) : Buffer.alloc(0);
+    },
+    entries: (tree) => store.entries(tree),
+    edit: (tree, edits) => writing(() => store.edit(tree, edits), one),
     prune(keep) {
       const kept = [...keep];
       const done = Promise.allSettled([pruning, ...working]).then(async () => {

@@ -2,6 +2,8 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
+import { messageOf } from '../../common/errors.ts';
+import { UNDO_DAYS } from '../../common/state.ts';
 import { blobHash, removeAll, type Entry } from './disk.ts';
 import { runGit, type GitOptions } from './git.ts';
 import { formatSize, MAX_READ_BYTES, MAX_TEXT_BYTES } from './limits.ts';
@@ -50,6 +52,11 @@ export interface Delta {
   after?: Entry;
 }
 
+interface Sink {
+  write(chunk: Buffer): unknown;
+  end(): void;
+}
+
 export interface Store {
   git(args: readonly string[], options?: Partial<GitOptions>): Promise<Buffer>;
   addBlobs(blobs: AsyncIterable<Blob> | Iterable<Blob>): Promise<void>;
@@ -58,6 +65,8 @@ export interface Store {
   deltas(from: string, to: string, options?: { renames: boolean }): Promise<Delta[]>;
   /** Undefined if the blob is larger than `limit`. */
   blob(id: string, limit: number): Promise<Buffer | undefined>;
+  /** Passes each blob, a piece at a time, to the sink that `open` gives for its index. */
+  streamBlobs(ids: readonly string[], open: (index: number) => Sink): Promise<void>;
   read(tree: string, file: string): Promise<Buffer | undefined>;
   /** Those of the trees that the store holds. */
   existing(trees: Iterable<string>): Promise<string[]>;
@@ -78,7 +87,15 @@ export function openStore(dir: string): Store {
   }
   const isolated = { GIT_DIR: dir, GIT_CONFIG_GLOBAL: '/dev/null', GIT_CONFIG_NOSYSTEM: '1', GIT_ATTR_NOSYSTEM: '1' };
   const git: Store['git'] = (args, options) =>
-    runGit(args, { cwd: dir, ...options, env: { ...isolated, ...options?.env } });
+    runGit(args, { cwd: dir, ...options, env: { ...isolated, ...options?.env } }).catch((error: unknown) => {
+      const message = messageOf(error);
+      if (/No space left|Disk quota/.test(message))
+        throw new Error(`The disk that holds ${dir} is full. Free some space and try again.`);
+      if (!/not a tree object|bad object|failed to unpack tree/.test(message)) throw error;
+      throw new Error(`Gomi does not have those files. It keeps a decided run's for ${UNDO_DAYS} days.`, {
+        cause: error,
+      });
+    });
   const listed = new Map<string, ReadonlyMap<string, Entry>>();
 
   const store: Store = {
@@ -146,6 +163,11 @@ export function openStore(dir: string): Store {
       return size > limit ? undefined : Buffer.concat(chunks);
     },
 
+    async streamBlobs(ids, open) {
+      if (ids.length > 0)
+        await git(['cat-file', '--batch'], { input: `${ids.join('\n')}\n`, onOutput: batchReader(open) });
+    },
+
     async read(tree, file) {
       const entry = (await store.entries(tree)).get(file);
       const bytes = entry && (await store.blob(entry.id, MAX_READ_BYTES));
@@ -192,6 +214,29 @@ async function* importStream(blobs: AsyncIterable<Blob> | Iterable<Blob>): Async
     }
   }
   if (batch.length > 0) yield Buffer.concat(batch);
+}
+
+/** Each blob comes as a line, `id blob size`, then its bytes, then a newline. */
+function batchReader(open: (index: number) => Sink): (chunk: Buffer) => void {
+  let [header, left, count] = ['', 0, 0];
+  let sink: Sink | undefined;
+  return (chunk) => {
+    for (let at = 0; at < chunk.length;) {
+      if (sink && left > 0) {
+        const piece = chunk.subarray(at, at + left);
+        sink.write(piece);
+        [at, left] = [at + piece.length, left - piece.length];
+      } else if (chunk[at++] !== 0x0a) header += chunk.toString('latin1', at - 1, at);
+      else if (sink) {
+        sink.end();
+        sink = undefined;
+      } else {
+        const [id, type, size] = header.split(' ');
+        if (type !== 'blob') throw new Error(`Gomi's store has lost the file ${id}. Run the request again.`);
+        [header, left, sink] = ['', Number(size), open(count++)];
+      }
+    }
+  };
 }
 
 /** Each field is `mode blob id<tab>path`. */

@@ -1,0 +1,78 @@
+// Works out what a change would do to the workspace as it is now. Nothing here writes to it.
+import type { Conflict, UnsavedBuffer } from '../../common/changes.ts';
+import { isSecretFile } from '../../privacy/secret-files.ts';
+import { childrenOf, obstacleAbove, statOf } from './disk.ts';
+import { mergeTrees } from './merge.ts';
+import { childOf, foldersAbove, isInnerPath } from './names.ts';
+import type { Delta, Store } from './store.ts';
+import { homeInWorkspace, type Place, type Snapshot } from './workspace.ts';
+
+/** The difference between two trees, to be made in the workspace. */
+export interface Move {
+  from: string;
+  to: string;
+  /** It brings back what was on the disk, so a sparse checkout is not in its way. */
+  undo?: boolean;
+}
+
+export interface Landing {
+  /** The workspace now, unsaved buffers included, and as it would be. With conflicts, `tree` holds markers. */
+  current: string;
+  tree: string;
+  conflicts: Conflict[];
+  /** What changes on the disk. */
+  files: Delta[];
+  /** What changes in an editor instead. */
+  buffers: { before: UnsavedBuffer; after: UnsavedBuffer }[];
+}
+
+export async function planLanding(store: Store, place: Place, snapshot: Snapshot, move: Move): Promise<Landing> {
+  const current = snapshot.tree;
+  const { tree, conflicts } = await mergeTrees(store, move.from, current, move.to);
+  const landing: Landing = { current, tree, conflicts, files: [], buffers: [] };
+  const deltas = await store.deltas(current, tree, { renames: false });
+  const removed = new Set(deltas.filter(({ after }) => !after).map(({ path }) => path));
+  const conflicted = new Set(conflicts.map(({ path }) => path));
+  const home = homeInWorkspace(place);
+
+  function obstacle({ path, before, after }: Delta): string | undefined {
+    if (!isInnerPath(path) || [...foldersAbove(path), path].includes(home)) return 'is a place where Gomi never writes';
+    if (isSecretFile(path)) return 'is a secret file, which Gomi never writes';
+    if (snapshot.buffers.has(path) && before?.mode !== after?.mode) {
+      return `has unsaved edits and would ${after ? 'change its mode' : 'be removed or renamed'}. Save or revert it first`;
+    }
+    if (before) return undefined;
+    if (!move.undo && snapshot.sparse.has(path))
+      return 'is in the repository, but outside the sparse checkout that was copied';
+    const above = obstacleAbove(place.workspace, path);
+    if (above)
+      return removed.has(above) ? undefined : `lies under ${above}, which is a link or a file in the workspace`;
+    return isFree(place.workspace, path, removed)
+      ? undefined
+      : 'exists in the workspace, but was not copied for the agents';
+  }
+
+  for (const delta of deltas.filter(({ path }) => !conflicted.has(path))) {
+    const { path } = delta;
+    const problem = obstacle(delta);
+    const buffer = snapshot.buffers.get(path);
+    if (problem) conflicts.push({ path, reason: `${path} ${problem}.`, mergeable: false });
+    else if (!buffer) landing.files.push(delta);
+    else {
+      const base64 = (await store.read(tree, path))?.toString('base64') ?? '';
+      landing.buffers.push({ before: buffer, after: { ...buffer, base64 } });
+    }
+  }
+  return landing;
+}
+
+/** Whether nothing but empty folders will be at the path once the removed files have gone. */
+function isFree(root: string, path: string, removed: ReadonlySet<string>): boolean {
+  const stats = statOf(root, path);
+  if (!stats || removed.has(path)) return true;
+  if (stats.isDirectory())
+    return childrenOf(root, path).every(({ name }) => isFree(root, childOf(path, name), removed));
+  // A disk that folds case or accents finds the file under its next name already.
+  const folded = (name: string): string => name.normalize().toLowerCase();
+  return [...removed].some((other) => folded(other) === folded(path) && statOf(root, other)?.ino === stats.ino);
+}
