@@ -93,6 +93,9 @@ test('pans, zooms and fits, and a drag is no click', async () => {
   await expect.poll(async () => (await where()).width / start.width).toBeGreaterThan(1.3);
   await expect.poll(looksFitted).toBe(false);
 
+  await button('DevOps').focus();
+  await expect.poll(async () => (await button('DevOps').boundingBox())!.y).toBeLessThan(300);
+
   await button('Fit the office').click();
   await expect.poll(where).toEqual(start);
   await expect.poll(looksFitted).toBe(true);
@@ -112,6 +115,19 @@ test('acts out a hand-off, then draws nothing more until the next event', async 
 
   await call('play', [uses('tests', 'running')]);
   expect(await framesIn(100)).toBeGreaterThan(0);
+});
+
+test('a member walks to the board with a quiet note, and can be clicked there', async () => {
+  const { page, call } = await open();
+  const { x, y, height } = (await button('Gomi Guide').boundingBox())!;
+  const clickByTheBoard = () => page.mouse.click(x + 2, y - height * 1.5);
+  await clickByTheBoard();
+  expect(await selected()).toEqual([]);
+  await call('play', [notes('qa', 'For the record', 'low')]);
+  await framesIn(3900);
+  await clickByTheBoard();
+  expect(await selected()).toEqual([{ kind: 'member', memberId: 'qa' }]);
+  expect(await bubbles()).toEqual([]);
 });
 
 test('draws nothing while hidden, and snaps when shown again or rewound', async () => {

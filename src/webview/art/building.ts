@@ -1,9 +1,9 @@
 import { ROLES, type Role } from '../../common/roles.ts';
 import { FLOOR_SIZE, GUIDE_SPOT, HUB, ROOM_SIZE, ROOMS } from './floor-plan.ts';
-import { box, flat, patch, upright, WORLD, type Block, type Frame } from './iso.ts';
+import { box, flat, patch, project, upright, WORLD, type Block, type Frame, type Spot } from './iso.ts';
 import { CREAM, faded, mix, PAPER, ROLE_COLOURS, shaded } from './palette.ts';
 import { hasOuterWall } from './room-props.ts';
-import { circle, filled, noise, outlined, rect, times, type Shape } from './shapes.ts';
+import { circle, filled, line, noise, outlined, rect, through, times, type Shape } from './shapes.ts';
 import { NIGHT } from './sprite.ts';
 import { wallArt } from './wall-art.ts';
 
@@ -76,7 +76,19 @@ function hubFloor(): Shape {
 function outerWalls(): Shape {
   const wall = (...block: Block): Shape => box(WORLD, block, CREAM, '#FFF8EA', 0.15);
   const rest = FLOOR_SIZE - HUB_WALL_LENGTH;
+  // Sets the pale walls off from a light theme's background.
+  const skyline = (frame: Frame): Shape => {
+    const corners: Spot[] = [
+      [-WALL, -WALL, HUB_WALL_HEIGHT],
+      [HUB_WALL_LENGTH, -WALL, HUB_WALL_HEIGHT],
+      [HUB_WALL_LENGTH, -WALL, WALL_HEIGHT],
+      [FLOOR_SIZE, -WALL, WALL_HEIGHT],
+      [FLOOR_SIZE, -WALL, 0],
+    ];
+    return line(through(corners.map((corner) => project(frame, corner))), '#C9B08C', 2);
+  };
   return [
+    [WORLD, { ...WORLD, mirrored: true }].map(skyline),
     wall(-WALL, -WALL, 0, HUB_WALL_LENGTH + WALL, WALL, HUB_WALL_HEIGHT),
     wall(-WALL, 0, 0, WALL, HUB_WALL_LENGTH, HUB_WALL_HEIGHT),
     wall(HUB_WALL_LENGTH, -WALL, 0, rest, WALL, WALL_HEIGHT),

@@ -65,7 +65,7 @@ function spotsFor(count: number): Point[] {
   const row = (y: number, ...xs: number[]): Point[] => xs.map((x) => [x, y]);
   if (count === 1) return [LARGE_DESK];
   if (count === 2) return row(2.9, 2, 4.1);
-  if (count === 3) return [...row(BACK_ROW, 1.9), ...row(FRONT_ROW, 2, 4.1)];
+  if (count === 3) return [...row(BACK_ROW, 1.4, 3.6), ...row(FRONT_ROW, 2)];
   if (count === 4) return [...row(BACK_ROW, 1.4, 3.6), ...row(FRONT_ROW, 2, 4.1)];
   return [...row(BACK_ROW, 1.1, 3, 4.9), ...row(FRONT_ROW, 2, 4.1)];
 }

@@ -4,6 +4,7 @@ import { ellipse, filled, line, moved, outlined, polygon, through, type Point, t
 /** A tile is 46 by 28 pixels. Places on the floor are in tiles; heights are in pixels. */
 const HALF_WIDTH = 23;
 const HALF_HEIGHT = 14;
+export const SLOPE = HALF_HEIGHT / HALF_WIDTH;
 const EDGE = Math.hypot(HALF_WIDTH, HALF_HEIGHT);
 
 /** Where a room's own coordinates start. A mirrored room has its axes swapped, so it faces the other way. */

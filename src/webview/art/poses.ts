@@ -160,8 +160,14 @@ const EMBLEMS: Partial<Record<Pose, (beat: Beat) => Shape>> = {
   sleeping: () => [sleepLetter(4, -54, 4), sleepLetter(12, -66, 5.5), sleepLetter(23, -80, 7.5)],
 };
 
-/** The sign over a member's head, for the poses that have one. It is neither mirrored nor dimmed. */
-export const emblemOf = (pose: Pose): ((beat: Beat) => Shape) | undefined => EMBLEMS[pose];
+/** The sign over a member's head, for the poses that have one. It keeps to the side that is clear of the monitors. */
+export function emblemOf(pose: Pose, mirrored: boolean): ((beat: Beat) => Shape) | undefined {
+  const draw = EMBLEMS[pose];
+  if (!draw || !mirrored) return draw;
+  // Flipping would turn letters round.
+  if (pose === 'sleeping') return draw;
+  return (beat) => (pose === 'running' ? moved(-49, 0, draw(beat)) : flipped(draw(beat)));
+}
 
 export const STICKY_NOTE = turned(-12, 0, 0, [
   rect(-6, -5, 12, 11, '#FFE68A', 1),

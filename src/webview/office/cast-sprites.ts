@@ -71,14 +71,16 @@ function stationSprites({ seat, status }: Occupant, model: OfficeModel): Sprite[
 function seatedSprites({ member, room, spot }: Seat, pose: Pose, beat: Beat, dimmed: boolean): Sprite[] {
   const depth = depthAt(room, spot);
   // One snore is enough for a room.
-  const emblem = pose === 'sleeping' && !isHead(member) ? undefined : emblemOf(pose);
+  const emblem = pose === 'sleeping' && !isHead(member) ? undefined : emblemOf(pose, room.mirrored);
   const layer = (key: string, offset: number, draw: () => Shape): Sprite => {
     return { key, draw, dimmed, depth: depth + offset, bounds: FIGURE_BOUNDS, at: project(room, spot) };
   };
   return [
     layer(`body ${member.id} ${pose}`, 0, () => seatedBody(lookOf(member), pose, room.mirrored)),
     layer(`arms ${member.id} ${pose} ${beat}`, 0.04, () => seatedArms(lookOf(member), pose, beat, room.mirrored)),
-    ...(emblem ? [{ ...layer(`emblem ${pose} ${beat}`, OVERHEAD_DEPTH, () => emblem(beat)), dimmed: false }] : []),
+    ...(emblem
+      ? [{ ...layer(`emblem ${pose} ${beat} ${room.mirrored}`, OVERHEAD_DEPTH, () => emblem(beat)), dimmed: false }]
+      : []),
   ];
 }
 

@@ -1,5 +1,5 @@
 import { GUIDE_SPOT, HUB, type Seat } from '../art/floor-plan.ts';
-import { project, type Rect } from '../art/iso.ts';
+import { project, SLOPE, type Rect } from '../art/iso.ts';
 import type { Point } from '../art/shapes.ts';
 
 /** A figure that stands on a point of the drawing, less what a desk hides of it. */
@@ -13,6 +13,12 @@ export const faceOf = ({ room, spot }: Seat): Rect => figureAt(project(room, spo
 
 /** The middle of a head's name plate, by the front corner of their room. */
 export const plateSpot = ({ room, alone }: Seat): Point => project(room, alone ? [5.15, 4.9] : [5.75, 5.75]);
+
+/** The rectangle that covers something on a wall, once the style sheet has skewed it to the wall's slope. */
+export function beforeSkew(bounds: Rect): Rect {
+  const rise = bounds.width * SLOPE;
+  return { ...bounds, top: bounds.top + rise / 2, height: bounds.height - rise };
+}
 
 const [guideX, guideY] = project(HUB, GUIDE_SPOT);
 export const GUIDE_AREA: Rect = { left: guideX - 22, top: guideY - 40, width: 44, height: 42 };

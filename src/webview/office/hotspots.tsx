@@ -6,7 +6,7 @@ import type { Seat } from '../art/floor-plan.ts';
 import type { Rect } from '../art/iso.ts';
 import { StateIcon } from '../art/state-icon.tsx';
 import { deskBounds } from '../art/workstation.ts';
-import { figureOf, GUIDE_AREA, plateSpot } from './hotspot-areas.ts';
+import { beforeSkew, figureOf, GUIDE_AREA, plateSpot } from './hotspot-areas.ts';
 import { STATE_NAMES, type MemberState, type MemberStatus } from './member-status.ts';
 import type { OfficeModel } from './office-model.ts';
 import type { SceneProps, SceneTarget } from './scene-props.ts';
@@ -88,8 +88,12 @@ export function Hotspots({ model, view, onSelect }: Shared & { model: OfficeMode
   const figures = wall.figures.map(({ count, label }) => `${count} ${label}`).join(', ');
   return (
     <>
-      {fixture('board', BOARD_BOUNDS, `Memory board. ${board.count} ${board.count === 1 ? 'note' : 'notes'}`)}
-      {fixture('wall', WALL_BOUNDS, `Status wall. ${figures}`)}
+      {fixture(
+        'board',
+        beforeSkew(BOARD_BOUNDS),
+        `Memory board. ${board.count} ${board.count === 1 ? 'note' : 'notes'}`,
+      )}
+      {fixture('wall', beforeSkew(WALL_BOUNDS), `Status wall. ${figures}`)}
       {fixture(
         'guide',
         GUIDE_AREA,
