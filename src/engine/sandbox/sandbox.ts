@@ -59,3 +59,6 @@ export interface Sandbox {
   /** Ends every process inside and waits for that. The copy stays. Safe to call twice. */
   close(): Promise<void>;
 }
+
+/** What each kind of confinement provides. */
+export type OpenedSandbox = Omit<Sandbox, 'confinement' | 'close'>;

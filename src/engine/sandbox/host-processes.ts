@@ -1,0 +1,60 @@
+import { spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import type { Sandbox, SandboxOptions } from './sandbox.ts';
+
+export const CLOSED = 'The sandbox has closed, so nothing more can start in it.';
+
+/** Starts programs as ordinary processes, each behind `wrapper`, and sees to it that they end with the sandbox. */
+export async function hostProcesses(
+  { install, copy }: SandboxOptions,
+  { env, wrapper }: { env: Record<string, string>; wrapper: readonly string[] },
+  cleanup: AsyncDisposableStack,
+): Promise<Pick<Sandbox, 'spawn' | 'launch'>> {
+  const mark = randomUUID();
+  const reaper = spawn(install.node, [install.program('sandbox-reaper')], {
+    env: { GOMI_REAP: mark },
+    stdio: ['pipe', 'ignore', 'inherit'],
+    detached: true,
+  });
+  await once(reaper, 'spawn');
+  const reaped = once(reaper, 'exit');
+  reaper.stdin.on('error', () => reaper.stdin.destroy());
+  cleanup.defer(async () => {
+    reaper.stdin.end();
+    await reaped;
+  });
+
+  const launch: Sandbox['launch'] = (argv) => {
+    if (cleanup.disposed) throw new Error(CLOSED);
+    const [file = '', ...args] = [...wrapper, ...argv];
+    return { file, args, cwd: copy, env: { ...env, PWD: copy, GOMI_SANDBOX: mark } };
+  };
+  return {
+    launch,
+    spawn(argv, extra) {
+      const { file, args, cwd, env } = launch(argv);
+      const child = spawn(file, args, { cwd, env: { ...env, ...extra }, detached: true });
+      const { pid } = child;
+      if (pid === undefined) return child;
+      reaper.stdin.write(`${pid}\n`);
+      // Once a group is empty its number is free, and may go to a stranger.
+      child.on('exit', () => {
+        const timer = setInterval(() => {
+          if (!cleanup.disposed && groupExists(pid)) return;
+          clearInterval(timer);
+          if (reaper.stdin.writable) reaper.stdin.write(`-${pid}\n`);
+        }, 250).unref();
+      });
+      return child;
+    },
+  };
+}
+
+function groupExists(leader: number): boolean {
+  try {
+    return process.kill(-leader, 0);
+  } catch {
+    return false;
+  }
+}

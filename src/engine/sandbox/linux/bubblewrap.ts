@@ -1,0 +1,90 @@
+import { mkdirSync } from 'node:fs';
+import path from 'node:path';
+import { execa } from 'execa';
+import { findProgram, installCommand } from '../../../platform/programs.ts';
+import { allowedEnvironment, userHome, type Environment } from '../environment.ts';
+import { CLOSED } from '../host-processes.ts';
+import { lendLogin } from '../login.ts';
+import { serviceHandler } from '../network/loopback-service.ts';
+import type { OpenedSandbox, Sandbox, SandboxOptions } from '../sandbox.ts';
+import { resolvedPath } from '../toolchains.ts';
+import { makeDoors } from './doors.ts';
+import { mountArguments, NAMESPACES, OWN_FILES, systemArguments } from './mounts.ts';
+import { publishPorts } from './publish-ports.ts';
+import { startSupervisor, type Supervisor } from './supervisor.ts';
+import { serveTerminals } from './terminals.ts';
+
+/** Above the range from which Linux picks free ports, and used by no common server. */
+const SERVICE_PORT = 61_081;
+
+const MISSING = `bubblewrap is not installed. Install it with: ${installCommand('bubblewrap')}`;
+
+/** Why bubblewrap cannot confine a program here, and what to do about it; undefined if it can. */
+export async function bubblewrapFault(env: Environment): Promise<string | undefined> {
+  const bwrap = findProgram('bubblewrap', env);
+  if (!bwrap) return MISSING;
+  const args = [...NAMESPACES, ...systemArguments(), '/bin/sh', '-c', ':'];
+  const tried = await execa(bwrap, args, { reject: false, timeout: 30_000, extendEnv: false, stdin: 'ignore' });
+  if (!tried.failed) return undefined;
+  return (
+    `bubblewrap is installed but cannot start a sandbox (${tried.stderr || tried.shortMessage}). ` +
+    'It needs unprivileged user namespaces. On Ubuntu, give bwrap an AppArmor profile that allows userns; ' +
+    'elsewhere, check the sysctl settings user.max_user_namespaces and kernel.unprivileged_userns_clone; ' +
+    'in a container, allow nested namespaces.'
+  );
+}
+
+/** Each bubblewrap that lacks overlays (they came in 0.11), or that could not mount them for a workspace. */
+const withoutOverlays = new Set<string>();
+
+export async function openBubblewrap(options: SandboxOptions, cleanup: AsyncDisposableStack): Promise<OpenedSandbox> {
+  const { install, scratch, workspace } = options;
+  const bwrap = findProgram('bubblewrap', options.env) ?? findProgram('bubblewrap');
+  if (!bwrap) throw new Error(MISSING);
+  const folders = { home: path.join(scratch, 'home'), temp: path.join(scratch, 'tmp'), own: path.join(scratch, 'own') };
+  for (const dir of Object.values(folders)) mkdirSync(dir, { mode: 0o700 });
+  const user = userHome(options.env);
+  if (options.login) await lendLogin(options.login, { user, sandbox: folders.home }, cleanup);
+
+  const doors = makeDoors(path.join(folders.own, 'doors'), cleanup);
+  doors.open('service', serviceHandler(options.service));
+  const forwards = [{ port: SERVICE_PORT, door: 'service' }];
+  const replaced = new Map<string, string>();
+  const env = { ...allowedEnvironment(options.env), PATH: resolvedPath(options.env), HOME: user, PWD: workspace };
+
+  const start = async (overlays: boolean): Promise<Supervisor> => {
+    const layers = path.join(scratch, overlays ? 'overlays' : 'copies');
+    const mounts = await mountArguments(options, { ...folders, layers }, { overlays, replaced });
+    const init = [install.node, '--disable-sigusr1', install.program('sandbox-init')];
+    return startSupervisor(bwrap, [...NAMESPACES, ...mounts, '--chdir', '/', ...init], doors, {
+      type: 'start',
+      doors: path.join(OWN_FILES, 'doors'),
+      forwards,
+      watchPorts: options.publishPorts ?? false,
+    });
+  };
+  // Whether overlays work depends on bubblewrap, the kernel and each disk involved, so the one sure test is to try.
+  const setting = [bwrap, workspace].join('\0');
+  const startWithCopies = async (error: unknown): Promise<Supervisor> => {
+    const supervisor = await start(false);
+    if (/overlay/i.test(String(error))) withoutOverlays.add(setting);
+    return supervisor;
+  };
+  const supervisor = cleanup.use(
+    await (withoutOverlays.has(setting) ? start(false) : start(true).catch(startWithCopies)),
+  );
+
+  const spawn: Sandbox['spawn'] = (argv, extra) => {
+    if (cleanup.disposed) throw new Error(CLOSED);
+    return supervisor.spawn(argv, workspace, { ...env, ...extra });
+  };
+  const terminals = serveTerminals(options, spawn, cleanup);
+  if (options.publishPorts) publishPorts(supervisor, doors, (text) => terminals.announce(text), cleanup);
+  return {
+    cwd: workspace,
+    temp: { outside: folders.temp, inside: '/tmp' },
+    serviceUrl: `http://127.0.0.1:${SERVICE_PORT}`,
+    spawn,
+    launch: terminals.launch,
+  };
+}

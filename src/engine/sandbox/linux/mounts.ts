@@ -1,0 +1,149 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { findDependencies } from '../dependencies.ts';
+import { userHome } from '../environment.ts';
+import { isWithin, makeFolderIn, realPath } from '../real-paths.ts';
+import type { SandboxOptions } from '../sandbox.ts';
+import { credentialsIn, findCaches, findToolchains } from '../toolchains.ts';
+import { cacheLayer, dependencyLayer } from './layers.ts';
+
+/**
+ * All that a sandbox sees of the system. It is a list, not `/` less some folders, because a read-only mount does not
+ * stop connect(), and sockets lie all over /var, /srv, /mnt and /nix/var.
+ */
+const SYSTEM = `/usr /bin /sbin /lib /lib32 /lib64 /libx32 /etc /opt /sys /snap /nix/store /gnu/store /var/lib/dpkg
+  /var/lib/ca-certificates /var/cache/fontconfig`.split(/\s+/);
+/** What would be readable there if Gomi ran as root. */
+const SYSTEM_SECRETS = '/etc/shadow /etc/shadow- /etc/gshadow /etc/gshadow- /etc/ssh /etc/ssl/private'.split(' ');
+
+/** Where the sandbox's own read-only files are, inside. */
+export const OWN_FILES = '/run/gomi';
+
+export const NAMESPACES = [
+  ...['user', 'pid', 'net', 'ipc', 'uts', 'cgroup-try'].map((name) => `--unshare-${name}`),
+  '--die-with-parent',
+  '--new-session',
+  '--cap-drop',
+  'ALL',
+];
+
+interface Mount {
+  target: string;
+  /** bubblewrap's option, up to the target. */
+  how: string[];
+  /** It shows files of the host. */
+  exposes?: boolean;
+}
+
+export interface PrivateFolders {
+  home: string;
+  temp: string;
+  own: string;
+  /** For overlays and copied dependencies. */
+  layers: string;
+}
+
+function systemMounts(): Mount[] {
+  const folders = SYSTEM.flatMap((target): Mount[] => {
+    const stats = fs.lstatSync(target, { throwIfNoEntry: false });
+    if (stats?.isSymbolicLink()) return [{ target, how: ['--symlink', fs.readlinkSync(target)] }];
+    return stats ? [{ target, how: ['--ro-bind', target], exposes: true }] : [];
+  });
+  return [...folders, { target: '/proc', how: ['--proc'] }, { target: '/dev', how: ['--dev'] }];
+}
+
+/** A later mount covers an earlier one, so outer folders go first. */
+function toArguments(mounts: readonly Mount[]): string[] {
+  return mounts.toSorted((a, b) => a.target.length - b.target.length).flatMap(({ how, target }) => [...how, target]);
+}
+
+export function systemArguments(): string[] {
+  return toArguments(systemMounts());
+}
+
+/** The sandbox's whole file system, as bubblewrap's arguments. */
+export async function mountArguments(
+  options: SandboxOptions,
+  folders: PrivateFolders,
+  { overlays, replaced }: { overlays: boolean; replaced: ReadonlyMap<string, string> },
+): Promise<string[]> {
+  const { workspace, copy, readOnly, env } = options;
+  const user = userHome(env);
+  const empty = { dir: path.join(folders.layers, 'empty'), file: path.join(folders.layers, 'nothing') };
+  fs.mkdirSync(empty.dir, { recursive: true });
+  fs.writeFileSync(empty.file, '');
+  const mountTable = fs.readFileSync('/proc/self/mountinfo', 'utf8');
+  const canOverlay = (dir: string): boolean =>
+    overlays && fs.statSync(dir).isDirectory() && !mountTable.includes(` ${dir.replaceAll(' ', '\\040')}/`);
+  // No socket can be reached through an overlay, not even one that is made later.
+  const show = (target: string): Mount => ({
+    target,
+    how: canOverlay(target)
+      ? ['--overlay-src', target, '--overlay-src', empty.dir, '--ro-overlay']
+      : ['--ro-bind', target],
+    exposes: true,
+  });
+
+  const toolchains = findToolchains(options, SYSTEM);
+  const mounts: Mount[] = [
+    ...systemMounts().map((mount) => (mount.target === '/opt' && mount.exposes ? show('/opt') : mount)),
+    { target: '/tmp', how: ['--bind', folders.temp] },
+    { target: '/var/tmp', how: ['--dir'] },
+    { target: OWN_FILES, how: ['--ro-bind', folders.own] },
+    ...(user === '/' ? [] : [{ target: user, how: ['--bind', folders.home] }]),
+    ...toolchains.map(show),
+    ...installMounts(options),
+    { target: workspace, how: [readOnly ? '--ro-bind' : '--bind', copy] },
+  ];
+  const isExposed = (file: string): boolean => {
+    const around = mounts.filter(({ target }) => isWithin(file, target));
+    return around.toSorted((a, b) => a.target.length - b.target.length).at(-1)?.exposes === true;
+  };
+  // Scripts name the home folder as the user spells it, which may be through a link.
+  if (env.HOME && path.resolve(env.HOME) !== user && !isExposed(path.resolve(env.HOME))) {
+    mounts.push({ target: path.resolve(env.HOME), how: ['--symlink', user] });
+  }
+
+  const hidden = [options.home, ...SYSTEM_SECRETS, ...toolchains.flatMap(credentialsIn), ...hostSockets()];
+  for (const target of new Set([...hidden, ...replaced.keys()].flatMap((file) => realPath(file) ?? []))) {
+    const stats = isExposed(target) && fs.statSync(target, { throwIfNoEntry: false });
+    if (!stats) continue;
+    const how = stats.isDirectory() ? ['--tmpfs'] : ['--ro-bind', replaced.get(target) ?? empty.file];
+    mounts.push({ target, how });
+  }
+
+  let count = 0;
+  const layerDir = (): string => path.join(folders.layers, String(count++));
+  const dependencies = findDependencies(options).map(async ({ source }): Promise<Mount> => {
+    if (readOnly) return show(source);
+    return { target: source, how: await dependencyLayer(source, layerDir(), canOverlay(source)) };
+  });
+  const caches = [...new Set(readOnly ? [] : findCaches(env))]
+    .filter((target) => !isWithin(target, workspace) && !isWithin(user, target) && !isWithin(options.home, target))
+    .map(async (target): Promise<Mount> => {
+      const source = fs.realpathSync(target);
+      return { target, how: await cacheLayer(source, layerDir(), canOverlay(source)) };
+    });
+  const layers = [...dependencies, ...caches];
+  await Promise.allSettled(layers);
+  return toArguments([...mounts, ...(await Promise.all(layers))]);
+}
+
+/** Gomi's own programs run inside, from wherever they are installed: also from within the workspace. */
+function installMounts({ install, workspace, copy }: SandboxOptions): Mount[] {
+  const parts = ['bin', 'lib', 'runtime', 'resources'].map((name) => path.join(install.root, name));
+  return parts.flatMap((target) => {
+    const source = realPath(target);
+    if (!source) return [];
+    if (isWithin(target, workspace) && !makeFolderIn(copy, path.relative(workspace, target))) {
+      throw new Error(`Gomi runs from ${target}, and the copy has a file or a link in its place. Move Gomi elsewhere.`);
+    }
+    return { target, how: ['--ro-bind', source], exposes: true };
+  });
+}
+
+/** The paths of the sockets that are bound on this machine now. */
+function hostSockets(): string[] {
+  const rows = fs.readFileSync('/proc/net/unix', 'utf8').matchAll(/^\S+:(?: +\S+){6} (\/.*)$/gm);
+  return [...new Set(Array.from(rows, ([, file = '']) => file))];
+}

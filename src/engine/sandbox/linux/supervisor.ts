@@ -1,0 +1,91 @@
+import { spawn } from 'node:child_process';
+import { createInterface } from 'node:readline';
+import type { Readable } from 'node:stream';
+import { json } from 'node:stream/consumers';
+import { z } from 'zod';
+import { CLOSED } from '../host-processes.ts';
+import type { Doors } from './doors.ts';
+import { startInner, type InnerProcess } from './inner-process.ts';
+import { reportSchema, type Order, type Report } from './messages.ts';
+
+/** The engine's end of the sandbox's first program. */
+export interface Supervisor extends AsyncDisposable {
+  send(order: Order): void;
+  spawn(argv: readonly string[], cwd: string, env: Record<string, string>): InnerProcess['child'];
+  onListening(listener: (ports: number[]) => void): void;
+}
+
+const START_LIMIT_MS = 60_000;
+const infoSchema = z.object({ 'child-pid': z.number().int().min(2) });
+
+export async function startSupervisor(
+  bwrap: string,
+  args: readonly string[],
+  doors: Doors,
+  start: Extract<Order, { type: 'start' }>,
+): Promise<Supervisor> {
+  // No environment: processes inside can read that of bubblewrap's own first process.
+  const outer = spawn(bwrap, ['--info-fd', '3', ...args], { env: {}, stdio: ['pipe', 'pipe', 'pipe', 'pipe'] });
+  const firstPid = json(outer.stdio[3] as Readable)
+    .then((info) => infoSchema.parse(info)['child-pid'])
+    .catch(() => undefined);
+  const processes = new Map<number, InnerProcess>();
+  const ready = Promise.withResolvers<void>();
+  let onListening: ((ports: number[]) => void) | undefined;
+  let lastId = 0;
+  let ended = false;
+  let complaint = '';
+
+  const send = (order: Order): void => void outer.stdin.write(`${JSON.stringify(order)}\n`);
+  outer.stdin.on('error', () => outer.stdin.destroy());
+  outer.on('error', (error) => (complaint = error.message));
+  outer.stderr.setEncoding('utf8').on('data', (text: string) => (complaint = (complaint + text).slice(-2000)));
+  createInterface({ input: outer.stdout }).on('line', (line) => {
+    const report = parseReport(line);
+    if (report?.type === 'ready') ready.resolve();
+    else if (report?.type === 'listening') onListening?.(report.ports);
+    else if (report) processes.get(report.id)?.receive(report);
+  });
+  const closed = new Promise<void>((resolve) => {
+    outer.on('close', () => {
+      ended = true;
+      ready.reject(new Error(`The sandbox did not start: ${complaint.trim() || 'bubblewrap gave no reason'}`));
+      for (const inner of processes.values()) inner.abandon();
+      resolve();
+    });
+  });
+  // The kernel lets a namespace's first process finish only after all the others, and bubblewrap waits for that one.
+  const stop = async (): Promise<void> => {
+    const pid = await firstPid;
+    try {
+      if (pid && outer.exitCode === null && outer.signalCode === null) process.kill(pid, 'SIGKILL');
+    } catch {
+      // It has just ended by itself.
+    }
+    await closed;
+  };
+
+  send(start);
+  const limit = setTimeout(() => outer.kill('SIGKILL'), START_LIMIT_MS);
+  await ready.promise.finally(() => clearTimeout(limit));
+  return {
+    send,
+    spawn(argv, cwd, env) {
+      if (ended) throw new Error(CLOSED);
+      const id = ++lastId;
+      const inner = startInner({ type: 'spawn', id, argv, cwd, env }, doors, send);
+      processes.set(id, inner);
+      return inner.child.on('close', () => processes.delete(id));
+    },
+    onListening: (listener) => (onListening = listener),
+    [Symbol.asyncDispose]: stop,
+  };
+}
+
+function parseReport(line: string): Report | undefined {
+  try {
+    return reportSchema.parse(JSON.parse(line));
+  } catch {
+    return undefined;
+  }
+}

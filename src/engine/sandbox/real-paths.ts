@@ -1,0 +1,37 @@
+import { lstatSync, mkdirSync, readdirSync, realpathSync, type Dirent } from 'node:fs';
+import path from 'node:path';
+
+/** Whether `inner` is `outer` or lies under it. Both are absolute and normal. */
+export function isWithin(inner: string, outer: string): boolean {
+  return inner === outer || inner.startsWith(outer.endsWith(path.sep) ? outer : outer + path.sep);
+}
+
+/** Undefined if the path is relative, missing or out of this user's reach. */
+export function realPath(file: string | undefined): string | undefined {
+  try {
+    return file && path.isAbsolute(file) ? realpathSync.native(file) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Empty if the path is not a folder that this user can list. */
+export function entriesOf(dir: string): Dirent[] {
+  try {
+    return readdirSync(dir, { withFileTypes: true });
+  } catch {
+    return [];
+  }
+}
+
+/** Makes a folder under `root`. False if a file or a link is in the way: an agent's link could lead anywhere. */
+export function makeFolderIn(root: string, relative: string): boolean {
+  let dir = root;
+  for (const name of path.normalize(relative).split(path.sep)) {
+    dir = path.join(dir, name);
+    const stats = lstatSync(dir, { throwIfNoEntry: false });
+    if (!stats) mkdirSync(dir);
+    else if (!stats.isDirectory()) return false;
+  }
+  return true;
+}

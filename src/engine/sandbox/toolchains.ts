@@ -1,0 +1,108 @@
+import { existsSync, statSync } from 'node:fs';
+import path from 'node:path';
+import { isSecretFile } from '../../privacy/secret-files.ts';
+import { userHome, type Environment } from './environment.ts';
+import { entriesOf, isWithin, realPath } from './real-paths.ts';
+import type { SandboxOptions } from './sandbox.ts';
+
+/** Version managers, and what they and test tools download: programs, and nothing personal. */
+const TOOLCHAINS_IN_HOME = `.nvm .fnm .volta .nodenv .cargo/bin .rustup .pyenv .virtualenvs .rbenv .rvm .goenv .jenv
+  .sdkman/candidates .asdf .ghcup .conda/envs .nix-profile .local/share/fnm .local/share/mise .local/share/uv/python
+  .local/share/uv/tools .local/share/pipx/venvs .local/pipx/venvs .local/share/virtualenvs .cache/pypoetry/virtualenvs
+  .cache/ms-playwright .cache/puppeteer .cache/Cypress Library/Caches/ms-playwright`.split(/\s+/);
+const TOOLCHAIN_VARIABLES = `NVM_DIR FNM_DIR VOLTA_HOME PYENV_ROOT VIRTUAL_ENV CONDA_PREFIX GOROOT RUSTUP_HOME JAVA_HOME
+  MAVEN_HOME GRADLE_HOME ANDROID_HOME DOTNET_ROOT RBENV_ROOT ASDF_DIR ASDF_DATA_DIR MISE_DATA_DIR
+  PLAYWRIGHT_BROWSERS_PATH`.split(/\s+/);
+/** What shows that the folder above a `bin` is one toolchain: conda, a venv, Go, a JDK, Homebrew, Maven. */
+const TOOLCHAIN_MARKERS = ['conda-meta', 'pyvenv.cfg', 'pkg/tool', 'lib/jvm.cfg', 'Cellar', 'bin/m2.conf'];
+const BESIDE_BIN = ['lib', 'lib64', 'libexec', 'include'];
+
+/** The real paths that the user's tools need, to be shown read-only. `system` is shown anyway. */
+export function findToolchains({ env, workspace, home }: SandboxOptions, system: readonly string[]): string[] {
+  const user = userHome(env);
+  const found = new Set<string>();
+  const isShown = (file: string): boolean =>
+    !isWithin(file, user) && !isWithin(file, home) && system.some((dir) => isWithin(file, dir));
+  const add = (file: string | undefined): void => {
+    const real = realPath(file);
+    if (!real || isShown(real) || isWithin(real, workspace) || isWithin(real, home)) return;
+    if (![user, workspace, '/tmp', '/run', '/var/tmp'].some((hidden) => isWithin(hidden, real))) found.add(real);
+  };
+  const addBin = (bin: string): void => {
+    add(bin);
+    const prefix = path.dirname(bin);
+    if (path.basename(bin) === '.bin' && path.basename(prefix) === 'node_modules') add(prefix);
+    if (!/^(s|conda)?bin$/.test(path.basename(bin)) || prefix === user) return;
+    if (TOOLCHAIN_MARKERS.some((marker) => existsSync(path.join(prefix, marker)))) add(prefix);
+    else for (const name of BESIDE_BIN) add(path.join(prefix, name));
+  };
+
+  for (const name of TOOLCHAINS_IN_HOME) add(path.join(user, name));
+  for (const name of TOOLCHAIN_VARIABLES) add(env[name]);
+  for (const bin of new Set(pathEntries(env).flatMap((entry) => realPath(entry) ?? []))) {
+    // The distribution's own folders hold thousands of links, and none that leaves the system.
+    if (isWithin(bin, workspace) || isWithin(user, bin) || /^(\/usr)?\/s?bin$/.test(bin)) continue;
+    addBin(bin);
+    for (const entry of entriesOf(bin)) {
+      const target = entry.isSymbolicLink() ? realPath(path.join(bin, entry.name)) : undefined;
+      if (!target || isShown(target) || path.dirname(target) === bin) continue;
+      const modules = /^.*?\/node_modules(?=\/)/.exec(target)?.[0];
+      if (modules) add(modules);
+      else if (path.basename(path.dirname(target)) === 'bin') addBin(path.dirname(target));
+      else if (isProgram(target)) add(target);
+    }
+  }
+  // A package of a monorepo finds its dependencies in the folders above it.
+  for (let dir = workspace; dir !== path.dirname(dir); dir = path.dirname(dir)) {
+    const modules = path.join(path.dirname(dir), 'node_modules');
+    if (realPath(modules) === modules) add(modules);
+  }
+  return [...found].filter((file, _, all) => !all.some((other) => other !== file && isWithin(file, other)));
+}
+
+function isProgram(file: string): boolean {
+  const stats = statSync(file);
+  return stats.isFile() && (stats.mode & 0o111) !== 0;
+}
+
+function pathEntries(env: Environment): string[] {
+  return (env.PATH ?? '').split(path.delimiter);
+}
+
+/** The PATH with its links resolved, as a link may lie in a hidden folder: fnm keeps one under /run. */
+export function resolvedPath(env: Environment): string {
+  return [...new Set(pathEntries(env).map((entry) => realPath(entry) ?? entry))].join(path.delimiter);
+}
+
+const SETTINGS_WITH_LOGINS = /^(\.?npmrc|\.?condarc|pip\.conf|credentials\.toml|auth\.(json|toml))$/;
+
+/** The files in a toolchain that may hold a credential. */
+export function credentialsIn(toolchain: string): string[] {
+  const nodeVersions = path.join(toolchain, 'versions/node');
+  const prefixes = [toolchain, ...entriesOf(nodeVersions).map(({ name }) => path.join(nodeVersions, name))];
+  return prefixes
+    .flatMap((prefix) => [prefix, path.join(prefix, 'etc')])
+    .filter((dir) => realPath(dir) === dir)
+    .flatMap(entriesOf)
+    .filter((entry) => entry.isFile() && (isSecretFile(entry.name) || SETTINGS_WITH_LOGINS.test(entry.name)))
+    .map((entry) => path.join(entry.parentPath, entry.name));
+}
+
+const CACHES_IN_HOME = `.npm/_cacache .cache/node-gyp .cache/node/corepack .cache/yarn .yarn/berry/cache .cache/pnpm
+  .local/share/pnpm/store .bun/install/cache .cache/deno .cache/pip .cache/uv .cache/pypoetry/cache
+  .cache/pypoetry/artifacts .m2/repository .m2/wrapper .gradle/caches .gradle/wrapper .gradle/jdks .nuget/packages
+  .pub-cache/hosted`.split(/\s+/);
+
+/** The package caches that exist, where the tools inside will look for them. */
+export function findCaches(env: Environment): string[] {
+  const user = userHome(env);
+  const cargo = env.CARGO_HOME || path.join(user, '.cargo');
+  const goPath = env.GOPATH?.split(path.delimiter)[0] || path.join(user, 'go');
+  return [
+    ...CACHES_IN_HOME.map((name) => path.join(user, name)),
+    path.join(cargo, 'registry'),
+    path.join(cargo, 'git'),
+    env.GOMODCACHE || path.join(goPath, 'pkg/mod'),
+    env.GOCACHE || path.join(user, '.cache/go-build'),
+  ].filter((dir) => realPath(dir));
+}
