@@ -2,6 +2,7 @@ import { stageCodeOss } from './code-oss.ts';
 import { bundleExtension } from './extension.ts';
 import { bundlePrograms } from './programs.ts';
 import { stageNode, stageOmp } from './runtimes.ts';
+import { bundleWebview } from './webview.ts';
 
 /** In order: a step may write into the folder that an earlier one staged. */
 const STEPS: Record<string, () => Promise<void>> = {
@@ -9,6 +10,7 @@ const STEPS: Record<string, () => Promise<void>> = {
   omp: stageOmp,
   'code-oss': stageCodeOss,
   extension: bundleExtension,
+  webview: bundleWebview,
   programs: bundlePrograms,
 };
 

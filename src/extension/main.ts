@@ -1,8 +1,10 @@
 import type * as vscode from 'vscode';
 import { registerEngines } from './engines.ts';
+import { registerOffice } from './office/office.ts';
 import { registerReview } from './review/commands.ts';
 
 export function activate(context: vscode.ExtensionContext): void {
   const engines = registerEngines(context);
   registerReview(context, engines);
+  registerOffice(context, engines);
 }

@@ -1,0 +1,85 @@
+import * as vscode from 'vscode';
+import type { Connection, Surroundings } from '../../common/office-protocol.ts';
+import { EMPTY_STATE, needsYou } from '../../common/state.ts';
+import { readyEngine, type Engines } from '../engines.ts';
+import type { FolderEngine } from '../folder-engine.ts';
+import { registerCommands } from '../messages.ts';
+import { createHub, type Backend } from './hub.ts';
+import { registerSendToGomi } from './send-to-gomi.ts';
+import { registerSignals } from './signals.ts';
+import { registerViews } from './views.ts';
+
+const WELCOMED = 'gomi.welcomed';
+
+export function registerOffice(context: vscode.ExtensionContext, engines: Engines): void {
+  const hub = createHub(backendOf(context, engines));
+  const views = registerViews(context, hub);
+  registerSignals(context, engines, hub, views);
+  registerSendToGomi(context, engines, hub, views);
+
+  /** The sample project opens on the office, once. Any other folder opens as the user left it. */
+  async function welcome({ info, state }: FolderEngine): Promise<void> {
+    if (!info?.demoRequest || Object.keys(state.runs).length > 0 || context.workspaceState.get(WELCOMED)) return;
+    await context.workspaceState.update(WELCOMED, true);
+    await views.openPane();
+    views.openTab();
+  }
+
+  registerCommands(context, {
+    'gomi.openOffice': () => views.openTab(),
+    'gomi.reconnect': () => readyEngine(engines),
+    'gomi.showNeeds': () =>
+      views.goTo(needsYou(engines.current()?.state ?? EMPTY_STATE).length > 0 ? 'needs' : 'guide'),
+    'gomi.newConversation'() {
+      hub.remember({ runId: null });
+      return views.goTo('composer');
+    },
+    async 'gomi.exportRun'(target?: { folder?: string; runId?: string }) {
+      const engine = await readyEngine(engines, target?.folder);
+      const runId = target?.runId ?? hub.memory().runId;
+      if (runId === null) throw new Error('Choose a run in the office first.');
+      const content = await engine.call('run.export', { runId });
+      await vscode.window.showTextDocument(await vscode.workspace.openTextDocument({ language: 'markdown', content }));
+    },
+  });
+  context.subscriptions.push(
+    engines.onDidChangeCurrent(() => hub.refresh()),
+    vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration('gomi.review') && hub.refresh()),
+    engines.each((engine) => {
+      engine.onEvents((events) => engine === engines.current() && hub.pass(events));
+      engine.onStatus(() => {
+        if (engine !== engines.current()) return;
+        hub.refresh();
+        void welcome(engine);
+      });
+    }),
+  );
+}
+
+function connectionOf(engine: FolderEngine | undefined): Connection {
+  if (!engine) return { status: 'no-folder' };
+  const { status, info } = engine;
+  if (status.kind === 'failed') return { status: 'failed', error: status.error };
+  return status.kind === 'connected' && info ? { status: 'ready', info } : { status: 'connecting' };
+}
+
+function backendOf(context: vscode.ExtensionContext, engines: Engines): Backend {
+  const memoryKey = (): string => `gomi.office ${engines.current()?.folder.uri.fsPath}`;
+  return {
+    surroundings(): Surroundings {
+      const engine = engines.current();
+      return {
+        connection: connectionOf(engine),
+        folder: engine && { path: engine.folder.uri.fsPath, name: engine.folder.name },
+        multiRoot: (vscode.workspace.workspaceFolders?.length ?? 0) > 1,
+        requirePreview: vscode.workspace.getConfiguration('gomi.review').get('requirePreview', true),
+      };
+    },
+    state: () => engines.current()?.state ?? EMPTY_STATE,
+    call: async (method, params) => (await readyEngine(engines)).call(method, params),
+    start: async (params) => engines.startRun((await readyEngine(engines)).folder.uri.fsPath, params),
+    command: (command, target) => vscode.commands.executeCommand(command, target),
+    load: () => context.workspaceState.get(memoryKey()),
+    save: (saved) => void context.workspaceState.update(memoryKey(), saved),
+  };
+}

@@ -1,0 +1,158 @@
+// "Send to Gomi": a selection, a problem or a failed terminal command becomes an attachment of the next request.
+import path from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
+import * as vscode from 'vscode';
+import { MAX_REQUEST_CHARS } from '../../common/limits.ts';
+import { paragraphs, tail } from '../../common/text.ts';
+import { excerpt } from '../../common/wording.ts';
+import type { Engines } from '../engines.ts';
+import { registerCommands } from '../messages.ts';
+import type { Hub } from './hub.ts';
+import type { Views } from './views.ts';
+
+const MAX_OUTPUT_CHARS = 20_000;
+const MAX_PROBLEMS_LISTED = 500;
+const LINES_AROUND_PROBLEM = 5;
+
+interface Problem {
+  uri: vscode.Uri;
+  diagnostic: vscode.Diagnostic;
+}
+
+interface Failure {
+  command: string;
+  exitCode: number;
+  output: Promise<string>;
+}
+
+const isProblem = ({ severity }: vscode.Diagnostic): boolean => severity <= vscode.DiagnosticSeverity.Warning;
+
+export function registerSendToGomi(context: vscode.ExtensionContext, engines: Engines, hub: Hub, views: Views): void {
+  // While the office tab has the focus no text editor is active, and the user means the one that they came from.
+  let last: { document: vscode.TextDocument; selection: vscode.Selection } | undefined;
+  const track = (editor = vscode.window.activeTextEditor): void => {
+    if (editor) last = { document: editor.document, selection: editor.selection };
+  };
+  const outputs = new WeakMap<vscode.TerminalShellExecution, Promise<string>>();
+  const failures = new WeakMap<vscode.Terminal, Failure>();
+  const offerFailure = (terminal = vscode.window.activeTerminal): void =>
+    void vscode.commands.executeCommand(
+      'setContext',
+      'gomi.commandFailed',
+      terminal !== undefined && failures.has(terminal),
+    );
+
+  function nameOf(uri: vscode.Uri): string {
+    const folder = engines.current()?.folder.uri.fsPath ?? '';
+    return uri.scheme === 'file'
+      ? path.relative(folder, uri.fsPath).replaceAll(path.sep, '/')
+      : uri.path.replace(/^\//, '');
+  }
+
+  async function send(label: string, text: string, source?: vscode.Uri): Promise<void> {
+    if (text.length > MAX_REQUEST_CHARS) {
+      throw new Error(
+        `That is over ${MAX_REQUEST_CHARS.toLocaleString('en')} characters. Select less, or mention the file with @.`,
+      );
+    }
+    hub.attach({ kind: 'text', label: excerpt(label, 200), text, path: source && nameOf(source) });
+    await views.goTo('composer');
+  }
+
+  async function sendSelection(): Promise<void> {
+    track();
+    if (!last || last.selection.isEmpty || last.document.isClosed)
+      throw new Error('Select some text in an editor first.');
+    const { document, selection } = last;
+    const first = selection.start.line + 1;
+    const end = selection.end.line + (selection.end.character > 0 ? 1 : 0);
+    await send(
+      `${nameOf(document.uri)}:${first}${end > first ? `-${end}` : ''}`,
+      document.getText(selection),
+      document.uri,
+    );
+  }
+
+  async function pickProblem(): Promise<Problem | undefined> {
+    track();
+    const problems = vscode.languages
+      .getDiagnostics()
+      .flatMap(([uri, diagnostics]) => diagnostics.filter(isProblem).map((diagnostic) => ({ uri, diagnostic })));
+    if (problems.length === 0) throw new Error('The Problems view has no error or warning to send.');
+    const atCursor = problems.find(
+      ({ uri, diagnostic }) =>
+        uri.toString() === last?.document.uri.toString() && diagnostic.range.contains(last.selection.active),
+    );
+    if (atCursor || problems.length === 1) return atCursor ?? problems[0];
+    const items = problems
+      .sort((a, b) => a.diagnostic.severity - b.diagnostic.severity)
+      .slice(0, MAX_PROBLEMS_LISTED)
+      .map((problem) => ({ ...problem, label: excerpt(problem.diagnostic.message), description: placeOf(problem) }));
+    return vscode.window.showQuickPick(items, { placeHolder: 'The problem to send to Gomi', matchOnDescription: true });
+  }
+
+  const placeOf = ({ uri, diagnostic }: Problem): string => `${nameOf(uri)}:${diagnostic.range.start.line + 1}`;
+
+  async function sendProblem(given?: Partial<Problem>): Promise<void> {
+    const problem =
+      given?.uri && given.diagnostic ? { uri: given.uri, diagnostic: given.diagnostic } : await pickProblem();
+    if (!problem) return;
+    const { range, message, source } = problem.diagnostic;
+    const document = await vscode.workspace.openTextDocument(problem.uri);
+    const first = Math.max(0, range.start.line - LINES_AROUND_PROBLEM);
+    const code = document.getText(new vscode.Range(first, 0, range.start.line + LINES_AROUND_PROBLEM + 1, 0));
+    const text = paragraphs(
+      `${source ? `${source}: ` : ''}${message}`,
+      `From line ${first + 1}:`,
+      code.slice(0, MAX_OUTPUT_CHARS),
+    );
+    await send(`${placeOf(problem)} ${message}`, text, problem.uri);
+  }
+
+  async function sendFailedCommand(): Promise<void> {
+    const failure = vscode.window.activeTerminal && failures.get(vscode.window.activeTerminal);
+    if (!failure) throw new Error('No command has failed in this terminal, or its shell does not report commands.');
+    const { command, exitCode, output } = failure;
+    await send(`Failed: ${command}`, paragraphs(`$ ${command}`, await output, `Exit status ${exitCode}`));
+  }
+
+  registerCommands(context, {
+    'gomi.sendSelection': sendSelection,
+    'gomi.sendProblem': sendProblem,
+    'gomi.sendFailedCommand': sendFailedCommand,
+  });
+  context.subscriptions.push(
+    vscode.window.onDidChangeActiveTextEditor(track),
+    vscode.window.onDidChangeTextEditorSelection(() => track()),
+    vscode.window.onDidChangeActiveTerminal(offerFailure),
+    vscode.window.onDidStartTerminalShellExecution(({ execution }) => outputs.set(execution, readOutput(execution))),
+    vscode.window.onDidEndTerminalShellExecution(({ terminal, execution, exitCode }) => {
+      const output = outputs.get(execution);
+      if (exitCode && output) failures.set(terminal, { command: execution.commandLine.value, exitCode, output });
+      offerFailure();
+    }),
+    vscode.languages.registerCodeActionsProvider(
+      { scheme: 'file' },
+      {
+        provideCodeActions: ({ uri }, _range, { diagnostics }) =>
+          diagnostics
+            .filter(isProblem)
+            .slice(0, 1)
+            .map((diagnostic) => ({
+              title: 'Send to Gomi',
+              kind: vscode.CodeActionKind.QuickFix,
+              diagnostics: [diagnostic],
+              command: { title: 'Send to Gomi', command: 'gomi.sendProblem', arguments: [{ uri, diagnostic }] },
+            })),
+      },
+      { providedCodeActionKinds: [vscode.CodeActionKind.QuickFix] },
+    ),
+  );
+}
+
+/** The end of what a command prints, without its colours. */
+async function readOutput(execution: vscode.TerminalShellExecution): Promise<string> {
+  let output = '';
+  for await (const data of execution.read()) output = (output + data).slice(-2 * MAX_OUTPUT_CHARS);
+  return tail(stripVTControlCharacters(output).replaceAll('\r\n', '\n').trim(), MAX_OUTPUT_CHARS);
+}

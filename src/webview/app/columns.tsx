@@ -1,0 +1,96 @@
+// The groups of panels that the pane and the tab arrange.
+import { FolderOpen, Settings, SquareTerminal } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { isActive } from '../../common/state.ts';
+import { Activity } from '../panels/activity.tsx';
+import { Button } from '../panels/controls.tsx';
+import { Conversation, Outcome } from '../panels/conversation.tsx';
+import { MemberDesk } from '../panels/member-desk.tsx';
+import { Notes } from '../panels/notes.tsx';
+import { PlanSection } from '../panels/plan.tsx';
+import { ProposalSection } from '../panels/proposal.tsx';
+import { Roster } from '../panels/roster.tsx';
+import { Runs } from '../panels/runs.tsx';
+import { runCommand } from './actions.ts';
+import type { RunLog } from './run-log.ts';
+import { useOffice, useRun } from './store.ts';
+
+/** The run on show. Whichever of the plan and the proposal is the matter at hand comes first. */
+export function Work(): ReactNode {
+  const run = useRun();
+  const parts = [<PlanSection key="plan" />, <ProposalSection key="proposal" />];
+  return (
+    <>
+      <Outcome />
+      {run && !isActive(run) ? parts.toReversed() : parts}
+    </>
+  );
+}
+
+/** What has been said and done in the run on show. */
+export function Record({ log }: { log: RunLog }): ReactNode {
+  return (
+    <>
+      <Conversation />
+      <Activity log={log} />
+    </>
+  );
+}
+
+export function Team(): ReactNode {
+  return (
+    <>
+      <Roster />
+      <Notes />
+      <Runs />
+    </>
+  );
+}
+
+/** A scrolling column. An open desk covers it, and it is found as it was left when the desk closes. */
+export function Column({ name, children }: { name: string; children: ReactNode }): ReactNode {
+  const desk = useOffice((office) => office.desk);
+  const member = useOffice((office) => office.state.staff.find(({ id }) => id === office.desk?.memberId));
+  return (
+    <div className={`stack ${name}`}>
+      <div className="column" inert={member !== undefined}>
+        {children}
+      </div>
+      {member && <MemberDesk key={`${member.id} ${desk?.taskId}`} member={member} taskId={desk?.taskId} />}
+    </div>
+  );
+}
+
+export function FolderButton(): ReactNode {
+  const { folder, multiRoot } = useOffice((office) => office.surroundings);
+  return (
+    multiRoot && (
+      <Button
+        icon={FolderOpen}
+        title="Choose the folder that Gomi works in"
+        onPress={() => runCommand('gomi.pickFolder')}
+      >
+        {folder?.name}
+      </Button>
+    )
+  );
+}
+
+export function Tools(): ReactNode {
+  return (
+    <>
+      <Button
+        kind="bare"
+        icon={SquareTerminal}
+        label="Open OMP in the terminal"
+        onPress={() => runCommand('gomi.openOmp')}
+      />
+      <Button
+        kind="bare"
+        icon={Settings}
+        label="Workspace settings"
+        onPress={() => runCommand('gomi.workspaceSettings')}
+      />
+    </>
+  );
+}

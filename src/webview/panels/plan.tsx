@@ -1,0 +1,120 @@
+import { Pause, Play, ScrollText, X } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { isAsleep, type Member } from '../../common/staff.ts';
+import { isActive, isBlocked, workTasks, type Run, type Task } from '../../common/state.ts';
+import { plural } from '../../common/text.ts';
+import { duration, excerpt, joined, usageText } from '../../common/wording.ts';
+import { call, openMember } from '../app/actions.ts';
+import { useReplaying, useRun, useStaff } from '../app/store.ts';
+import type { IconState } from '../art/state-icon.tsx';
+import { Button, Section } from './controls.tsx';
+import { Markdown } from './markdown.tsx';
+import { progressOf } from './names.ts';
+import { PlanEditor } from './plan-editor.tsx';
+import { PlanGraph, TASK_STATES } from './plan-graph.tsx';
+import { TaskControls } from './task-controls.tsx';
+
+export function PlanSection(): ReactNode {
+  const run = useRun();
+  const replaying = useReplaying();
+  return (
+    <Section
+      id="plan"
+      place="plan"
+      title="Plan"
+      aside={run && progressOf(run)}
+      actions={run && isActive(run) && !replaying && <RunControls run={run} />}
+    >
+      {run ? (
+        <PlanBody run={run} />
+      ) : (
+        <p className="muted">Send a request. The CEO’s plan appears here for you to accept.</p>
+      )}
+    </Section>
+  );
+}
+
+function RunControls({ run: { id: runId, paused, status } }: { run: Run }): ReactNode {
+  return (
+    <>
+      {status === 'working' && (
+        <Button
+          className="small"
+          icon={paused ? Play : Pause}
+          title={paused ? undefined : 'Start no new task. Those under way finish.'}
+          onPress={() => call(paused ? 'run.resume' : 'run.pause', { runId })}
+        >
+          {paused ? 'Resume' : 'Pause'}
+        </Button>
+      )}
+      <Button className="small" icon={X} label="Cancel run" onPress={() => call('run.cancel', { runId })} />
+    </>
+  );
+}
+
+function stateOf(staff: readonly Member[], run: Run, task: Task): IconState {
+  if (run.questions.some(({ taskId }) => taskId === task.id)) return 'needs-you';
+  if (task.status !== 'queued') return task.status;
+  if (isBlocked(run, task)) return 'blocked';
+  return isActive(run) && isAsleep(staff, task.role) ? 'asleep' : 'queued';
+}
+
+function PlanBody({ run }: { run: Run }): ReactNode {
+  const staff = useStaff();
+  const replaying = useReplaying();
+  const tasks = workTasks(run);
+  if (run.status === 'awaiting-plan' && run.plan) {
+    if (!replaying) return <PlanEditor key={run.id} runId={run.id} proposed={run.plan} />;
+    return (
+      <PlanGraph tasks={run.plan.tasks} stateOf={() => 'queued'} detail={({ prompt }) => <Markdown text={prompt} />} />
+    );
+  }
+  if (run.status === 'planning') {
+    const doing = run.tasks.find(({ status }) => status === 'working')?.doing;
+    return <p className="muted">{joined('The CEO is planning', doing && excerpt(doing, 80))}</p>;
+  }
+  if (tasks.length === 0) return <p className="muted">This request has no tasks.</p>;
+  const states = new Map(tasks.map((task) => [task, stateOf(staff, run, task)]));
+  return (
+    <>
+      <div className="progress" aria-hidden>
+        {[...states].map(([task, state]) => (
+          <span key={task.id} className={TASK_STATES[state]?.tone} />
+        ))}
+      </div>
+      <PlanGraph
+        key={run.id}
+        tasks={tasks}
+        stateOf={(task) => states.get(task) ?? 'queued'}
+        detail={(task) => <TaskDetail run={run} task={task} />}
+      />
+    </>
+  );
+}
+
+function TaskDetail({ run, task }: { run: Run; task: Task }): ReactNode {
+  const { result, startedAt, endedAt, memberId } = task;
+  const present = useStaff().some(({ id }) => id === memberId);
+  const facts = joined(
+    task.status === 'working' && task.doing && excerpt(task.doing, 80),
+    result && `${plural(result.files.length, 'file')} changed`,
+    startedAt !== undefined && endedAt !== undefined && duration(endedAt - startedAt),
+    usageText(task.usage),
+  );
+  return (
+    <>
+      {task.error ? (
+        <p className="verbatim text-failed">{task.error}</p>
+      ) : (
+        <Markdown text={result?.summary ?? task.prompt} />
+      )}
+      {facts && <small>{facts}</small>}
+      <TaskControls run={run} task={task} />
+      {present && (
+        <Button kind="link" icon={ScrollText} onPress={() => openMember(memberId, task.id)}>
+          Transcript
+        </Button>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,194 @@
+import { Check, Download, FileDiff, GitMerge, History, Lock, Play, Undo2, X } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import type { LeftOut, Proposal } from '../../common/changes.ts';
+import type { OfficeCommand } from '../../common/office-protocol.ts';
+import { canUndo, isActive, isReviewable, UNDO_DAYS, type Run } from '../../common/state.ts';
+import { plural } from '../../common/text.ts';
+import { dollars, duration, joined, tokens } from '../../common/wording.ts';
+import { runCommand } from '../app/actions.ts';
+import { useOffice, useReplaying, useRun } from '../app/store.ts';
+import { CheckCard } from './check.tsx';
+import { Button, Capped, Pill, Section } from './controls.tsx';
+import { ChangedFiles, LineCounts, ProposedFiles } from './files.tsx';
+import { Markdown } from './markdown.tsx';
+import { RUN_STATES } from './names.ts';
+import { DemoLabel } from './run-heading.tsx';
+
+const LEFT_OUT_REASONS: Record<LeftOut['reason'], string> = {
+  secret: 'a secret file',
+  ignored: 'ignored by the project',
+  'too-large': 'too large',
+  unsupported: 'not a kind of file that Gomi applies',
+};
+
+export function ProposalSection(): ReactNode {
+  const run = useRun();
+  if (!run?.proposal) return null;
+  const { name, tone } = RUN_STATES[run.status];
+  return (
+    <Section id="proposal" place="proposal" title="Proposal" actions={<Pill tone={tone}>{name}</Pill>}>
+      <ProposalCard key={run.id} run={run} proposal={run.proposal} />
+    </Section>
+  );
+}
+
+function ProposalCard({ run, proposal }: { run: Run; proposal: Proposal }): ReactNode {
+  const replaying = useReplaying();
+  const { files, tree, revision, warnings, leftOut } = proposal;
+  const open = isReviewable(run) && !replaying;
+  const sum = (side: 'added' | 'removed'): number => files.reduce((total, file) => total + file[side], 0);
+  return (
+    <div className="card proposal">
+      {run.report && !isActive(run) && <Report text={run.report} />}
+      <p className="totals muted">
+        {joined(plural(files.length, 'file'), revision > 1 && `revision ${revision}`)}
+        {run.demo && <DemoLabel />}
+        <LineCounts added={sum('added')} removed={sum('removed')} />
+      </p>
+      {open ? <ProposedFiles runId={run.id} tree={tree} files={files} /> : <ChangedFiles files={files} />}
+      <Notice
+        title="Before you approve"
+        lines={warnings.map(({ path, message }) => (path ? `${path}: ${message}` : message))}
+      />
+      <Notice
+        title="Written but left out"
+        lines={leftOut.map(({ path, reason }) => `${path}: ${LEFT_OUT_REASONS[reason]}`)}
+      />
+      <Notice
+        failed
+        title="Conflicts: nothing was written"
+        lines={run.conflicts.map(({ path, reason }) => `${path}: ${reason}`)}
+      >
+        {open && <ConflictActions run={run} />}
+      </Notice>
+      <Notice title="Run this next" lines={run.reminders} />
+      {(run.check || run.checking !== undefined || isReviewable(run)) && (
+        <CheckCard run={run} tree={tree} open={open} />
+      )}
+      <Figures run={run} />
+      {open && <Decision run={run} tree={tree} />}
+      {!replaying && run.status === 'applied' && <Applied run={run} />}
+    </div>
+  );
+}
+
+const LONG_REPORT_CHARS = 320;
+
+function Report({ text }: { text: string }): ReactNode {
+  const [whole, setWhole] = useState(false);
+  const long = text.length > LONG_REPORT_CHARS;
+  return (
+    <div role="group" aria-label="The CEO’s report">
+      <div className={long && !whole ? 'clipped' : undefined} onFocus={() => setWhole(true)}>
+        <Markdown text={text} />
+      </div>
+      {long && (
+        <Button kind="link" aria-expanded={whole} onPress={() => setWhole(!whole)}>
+          {whole ? 'Show less' : 'Read the whole report'}
+        </Button>
+      )}
+    </div>
+  );
+}
+
+function Notice(props: { title: string; lines: string[]; failed?: boolean; children?: ReactNode }): ReactNode {
+  const { title, lines, failed, children } = props;
+  if (lines.length === 0) return null;
+  return (
+    <div className={`card notice ${failed ? 'failed' : 'quiet'}`}>
+      <strong>{title}</strong>
+      <Capped items={[...new Set(lines)]} first={5} className="bullets" label={title}>
+        {(line) => <li key={line}>{line}</li>}
+      </Capped>
+      {children}
+    </div>
+  );
+}
+
+const commandOn = (run: Run, command: OfficeCommand) => (): Promise<unknown> => runCommand(command, run.id);
+
+function ConflictActions({ run }: { run: Run }): ReactNode {
+  return (
+    <div className="buttons fill">
+      {run.conflicts.some(({ mergeable }) => mergeable) && (
+        <Button icon={GitMerge} onPress={commandOn(run, 'gomi.resolveConflicts')}>
+          Resolve
+        </Button>
+      )}
+      <Button onPress={commandOn(run, 'gomi.sendBack')}>Send back</Button>
+    </div>
+  );
+}
+
+function Figures({ run: { usage, startedAt, endedAt } }: { run: Run }): ReactNode {
+  const figures = [
+    ['Tokens', usage.tokens !== undefined && tokens(usage.tokens)],
+    ['Cost', usage.costUsd !== undefined && dollars(usage.costUsd)],
+    ['Time', endedAt !== undefined && duration(endedAt - startedAt)],
+  ] as const;
+  return (
+    <dl className="figures">
+      {figures.map(
+        ([name, value]) =>
+          value && (
+            <div key={name}>
+              <dt>{name}</dt>
+              <dd>{value}</dd>
+            </div>
+          ),
+      )}
+    </dl>
+  );
+}
+
+function Decision({ run, tree }: { run: Run; tree: string }): ReactNode {
+  const unseen = useOffice((office) => office.surroundings.requirePreview) && run.viewedTree === undefined;
+  const lastLook = run.viewedTree === tree ? run.previouslyViewedTree : run.viewedTree;
+  return (
+    <div className="decision">
+      <Button kind="primary" icon={FileDiff} onPress={commandOn(run, 'gomi.review')}>
+        Review diff
+      </Button>
+      <div className="buttons fill">
+        <Button kind="done" icon={Check} disabled={unseen} onPress={commandOn(run, 'gomi.approve')}>
+          Approve
+        </Button>
+        <Button kind="failed" icon={X} onPress={commandOn(run, 'gomi.reject')}>
+          Reject
+        </Button>
+      </div>
+      <div className="buttons centred">
+        <Button kind="link" icon={Play} onPress={commandOn(run, 'gomi.try')}>
+          Try it
+        </Button>
+        <Button kind="link" icon={Download} onPress={commandOn(run, 'gomi.savePatch')}>
+          Save as patch
+        </Button>
+        {lastLook !== undefined && (
+          <Button kind="link" icon={History} onPress={commandOn(run, 'gomi.reviewChanges')}>
+            Changes since last look
+          </Button>
+        )}
+      </div>
+      <small className="promise">
+        <Lock size={12} aria-hidden />
+        {unseen ? 'Review the diff to enable Approve.' : 'Nothing is written until you approve.'}
+      </small>
+    </div>
+  );
+}
+
+function Applied({ run }: { run: Run }): ReactNode {
+  const [now] = useState(Date.now);
+  return canUndo(run, now) ? (
+    <Button
+      icon={Undo2}
+      title="Takes this change back and keeps your later edits"
+      onPress={commandOn(run, 'gomi.undo')}
+    >
+      Undo
+    </Button>
+  ) : (
+    <small>Undo lasts {UNDO_DAYS} days, and they have passed.</small>
+  );
+}

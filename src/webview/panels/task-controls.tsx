@@ -1,0 +1,40 @@
+import { RotateCw, SkipForward, Square } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { Run, Task } from '../../common/state.ts';
+import { call } from '../app/actions.ts';
+import { useReplaying } from '../app/store.ts';
+import { Button, Reply } from './controls.tsx';
+
+/** What the user can do with a task as it stands: message or stop it, retry it, or go on without it. */
+export function TaskControls({ run, task }: { run: Run; task: Task }): ReactNode {
+  const replaying = useReplaying();
+  if (replaying || ['applied', 'rejected', 'undone'].includes(run.status)) return null;
+  const target = { runId: run.id, taskId: task.id };
+  const { status } = task;
+  return (
+    <>
+      {status === 'working' && (
+        <Reply label="Message this agent" action="Send" onSend={(text) => call('task.message', { ...target, text })} />
+      )}
+      {task.origin !== 'ceo' && status !== 'done' && (
+        <div className="buttons">
+          {status === 'working' && (
+            <Button icon={Square} onPress={() => call('task.stop', target)}>
+              Stop
+            </Button>
+          )}
+          {(status === 'failed' || status === 'skipped') && (
+            <Button icon={RotateCw} onPress={() => call('task.retry', target)}>
+              Retry
+            </Button>
+          )}
+          {(status === 'failed' || (status === 'queued' && run.status === 'working')) && (
+            <Button icon={SkipForward} onPress={() => call('task.skip', target)}>
+              Skip
+            </Button>
+          )}
+        </div>
+      )}
+    </>
+  );
+}
