@@ -133,6 +133,7 @@ export async function startIde(dir: string, options: IdeOptions = {}) {
     url: server.url,
     requests,
     processes: isolated.processes,
+    stopServer: () => server.stop(),
     pick,
     /** Runs a command by its title in the palette, such as `Gomi: Open the Office`. */
     command: (title: string) => quickAccess(title, '>'),

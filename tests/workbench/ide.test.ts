@@ -1,0 +1,123 @@
+import { once } from 'node:events';
+import fs from 'node:fs';
+import http from 'node:http';
+import type { AddressInfo } from 'node:net';
+import os from 'node:os';
+import path from 'node:path';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { git, writeFiles } from '../support/files.ts';
+import { startIde, type Ide } from '../support/ide.ts';
+
+const dir = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'gomi-test-')));
+let ide: Ide;
+
+/** The server's processes are told to use this proxy, which records what they ask for and passes nothing on. */
+const proxied: string[] = [];
+const proxy = http
+  .createServer((request, response) => {
+    proxied.push(request.url!);
+    response.writeHead(502).end();
+  })
+  .on('connect', (request, socket) => {
+    proxied.push(request.url!);
+    socket.destroy();
+  });
+
+beforeAll(async () => {
+  writeFiles(dir, {
+    'package.json': '{ "dependencies": { "left-pad": "1.0.0" } }\n',
+    'typed.ts': 'export const count: number = "three";\n',
+    'main.js': 'const answer = 6 * 7;\ndebugger;\nconsole.log(answer);\n',
+    '.vscode/launch.json': JSON.stringify({
+      configurations: [{ name: 'Main', type: 'node', request: 'launch', program: '${workspaceFolder}/main.js' }],
+    }),
+  });
+  git(dir, 'init', '--initial-branch=trunk');
+  await once(proxy.listen(0, '127.0.0.1'), 'listening');
+  const address = `http://127.0.0.1:${(proxy.address() as AddressInfo).port}`;
+  const names = ['http_proxy', 'https_proxy', 'HTTP_PROXY', 'HTTPS_PROXY'];
+  ide = await startIde(dir, { env: Object.fromEntries(names.map((name) => [name, address])) });
+});
+afterAll(async () => {
+  await ide.stop();
+  proxy.close();
+  fs.rmSync(dir, { recursive: true });
+});
+
+const textOf = (selector) => () => ide.page.locator(selector).first().innerText();
+
+test('is Gomi IDE in Gomi Dark, with menus', async () => {
+  await expect.poll(() => ide.page.title()).toBe(`${path.basename(dir)} - Gomi IDE`);
+  await ide.page.locator('.monaco-workbench[class*="gomi-dark"]').waitFor();
+  await ide.page.getByRole('menuitem', { name: 'File' }).waitFor();
+});
+
+test('has TypeScript’s language features, git and search', async () => {
+  await ide.openFile('package.json');
+  await ide.openFile('typed.ts');
+  await ide.page.locator('.squiggly-error').waitFor();
+  await expect.poll(textOf('.statusbar')).toContain('trunk');
+  await ide.command('Search: Find in Files');
+  await ide.page.locator('.search-view textarea').first().fill('answer');
+  await expect.poll(textOf('.search-view')).toContain('2 results in 1 file');
+});
+
+test('has gomi in its terminals, which survive a reload', async () => {
+  await ide.command('Terminal: Create New Terminal');
+  await expect.poll(textOf('.xterm-rows')).toMatch(/[$#%]/);
+  await ide.page.keyboard.type('kept=$((6 * 7)); gomi --version\n');
+  await expect.poll(textOf('.xterm-rows')).toMatch(/\d+\.\d+\.\d+/);
+  await ide.command('Developer: Reload Window');
+  await ide.page.waitForEvent('load');
+  await expect.poll(textOf('.xterm-rows')).toMatch(/\d+\.\d+\.\d+/);
+  await ide.page.locator('.xterm-screen').click();
+  await ide.page.keyboard.type('echo "still $kept"\n');
+  await expect.poll(textOf('.xterm-rows')).toMatch(/still\s42/);
+});
+
+test('debugs a Node program', async () => {
+  await ide.command('Debug: Start Debugging');
+  await expect.poll(textOf('.debug-variables')).toMatch(/answer\s*[=:]\s*42/);
+  await ide.command('Debug: Stop');
+});
+
+test('shows no chat, and nothing of Copilot or code-server', async () => {
+  const { page } = ide;
+  const foreign = /copilot|code-server|\bchat\b/i;
+  for (const word of ['copilot', 'chat', 'code-server']) {
+    await page.keyboard.press('F1');
+    await page.locator('.quick-input-box input').fill(`>${word}`);
+    await page.locator('.quick-input-list .monaco-list-row', { hasText: /No matching|Source Code/ }).first().waitFor();
+    expect(await textOf('.quick-input-list')()).not.toMatch(foreign);
+    await page.keyboard.press('Escape');
+  }
+  for (const [command, shows] of [
+    ['Help: Welcome', '.gettingStartedCategoriesContainer h1'],
+    ['Preferences: Open User Settings', '.settings-toc-entry'],
+    ['Help: About', '.monaco-dialog-box'],
+  ]) {
+    await ide.command(command);
+    await page.locator(shows).first().waitFor();
+    expect(await page.locator('body').innerText()).not.toMatch(foreign);
+    await page.keyboard.press('Escape');
+  }
+});
+
+test('has started no agent host, and has made no outside request', () => {
+  const commands = ide.processes().map((pid) => fs.readFileSync(`/proc/${pid}/cmdline`, 'utf8'));
+  expect(commands.join('\n')).toContain('extensionHost');
+  expect(commands.join('\n')).not.toMatch(/agentHost|typingsInstaller/);
+  // A webview's files have addresses under vscode-cdn.net, which its service worker answers from the disk.
+  const isLocal = (url) => url.replace(/^blob:/, '').startsWith(ide.url.origin) || url.includes('.vscode-resource.');
+  expect(ide.requests.length).toBeGreaterThan(10);
+  expect(ide.requests.filter((url) => !isLocal(url))).toEqual([]);
+  expect(proxied).toEqual([]);
+});
+
+test('leaves no extension host, watcher or terminal behind when the server stops', async () => {
+  await ide.stopServer();
+  const commandOf = (pid) => fs.promises.readFile(`/proc/${pid}/cmdline`, 'utf8').catch(() => '');
+  // The engine is meant to outlive a window.
+  const others = async () => (await Promise.all(ide.processes().map(commandOf))).filter((line) => !line.includes('engine.mjs'));
+  await expect.poll(others).toEqual([]);
+});
