@@ -30,6 +30,8 @@ export async function startFront(install: Install, home: string, port?: number):
       response.writeHead(verdict.status, { 'Content-Type': 'text/plain' }).end(verdict.reason);
     } else if (verdict.kind === 'sign-in') {
       response.writeHead(302, { 'Set-Cookie': verdict.cookie, Location: verdict.location }).end();
+    } else if (!isDecodable(verdict.path)) {
+      response.writeHead(400).end();
     } else if (request.method === 'POST' && verdict.path === '/mint-key') {
       response.writeHead(200, { 'Cache-Control': 'no-store' }).end(Buffer.from(identity.secretKey, 'hex'));
     } else {
@@ -57,6 +59,16 @@ export async function startFront(install: Install, home: string, port?: number):
       codeOss.dispose();
     },
   };
+}
+
+/** Upstream never answers a request whose path has a broken escape. */
+function isDecodable(path: string): boolean {
+  try {
+    decodeURIComponent(path);
+    return true;
+  } catch {
+    return false;
+  }
 }
 
 const portOf = (server: http.Server): number => (server.address() as AddressInfo).port;

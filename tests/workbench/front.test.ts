@@ -74,7 +74,7 @@ describe('gomi serve', () => {
   test('proxies nothing, and survives an address that is not one', async () => {
     expect((await ask(url, `/proxy/${url.port}/`, cookie)).status).toBe(404);
     expect((await ask(url, '*', cookie)).status).toBe(403);
-    expect((await ask(url, '/static/%', cookie).catch(() => ({ status: 500 }))).status).toBeGreaterThanOrEqual(400);
+    expect((await ask(url, '/static/%', cookie)).status).toBe(400);
     expect((await ask(url, '/version', cookie)).status).toBe(200);
   });
 

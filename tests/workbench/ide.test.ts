@@ -77,6 +77,8 @@ test('has gomi in its terminals, which survive a reload', async () => {
 
 test('debugs a Node program', async () => {
   await ide.command('Debug: Start Debugging');
+  await ide.page.locator('.debug-top-stack-frame-line').waitFor();
+  await ide.command('View: Show Run and Debug');
   await expect.poll(textOf('.debug-variables')).toMatch(/answer\s*[=:]\s*42/);
   await ide.command('Debug: Stop');
 });
@@ -99,6 +101,7 @@ test('shows no chat, and nothing of Copilot or code-server', async () => {
     await ide.command(command);
     await page.locator(shows).first().waitFor();
     expect(await page.locator('body').innerText()).not.toMatch(foreign);
+    expect(await page.locator('[class*="codicon-copilot"]:visible').count()).toBe(0);
     await page.keyboard.press('Escape');
   }
 });

@@ -6,7 +6,7 @@ import { isReviewable } from '../../common/state.ts';
 import type { Engines } from '../engines.ts';
 import { addressOf, SCHEMES } from './addresses.ts';
 import { linesOf, revertLines, type LineRange } from './lines.ts';
-import { agentsProposal, newest, proposalOf, reviewAt, runOf, saveEdits, type Review } from './review.ts';
+import { agentsChanges, newest, proposalOf, reviewAt, runOf, saveEdits, type Review } from './review.ts';
 import { readText } from './text.ts';
 
 /** What the diff editor's gutter passes to a command, and the lenses imitate. */
@@ -156,12 +156,14 @@ async function droppedHunks(review: Review, agentsTree: string, path: string): P
 export async function restore(review: Review): Promise<void> {
   await saveEdits(review);
   const proposal = newest(review);
-  const agents = await agentsProposal(review);
+  const { base, agents = proposalOf(review) } = proposalOf(review);
+  const theirs = new Set((await agentsChanges(review)).map(({ path }) => path));
   const differing = await review.engine.call('tree.diff', { from: proposal.tree, to: agents.tree });
   const items: Restorable[] = [];
-  for (const { path, change } of differing) {
+  for (const { path, change } of differing.filter((file) => theirs.has(file.path))) {
     items.push({ path, label: path, description: 'the whole file, as the agents left it' });
-    if (change === 'modified') items.push(...(await droppedHunks(review, agents.tree, path)));
+    // After a resolved conflict the file also differs by the user's own work, which is not a dropped hunk.
+    if (change === 'modified' && agents.base === base) items.push(...(await droppedHunks(review, agents.tree, path)));
   }
   if (items.length === 0) throw new Error('Nothing has been dropped from this proposal.');
   items.sort((a, b) => Number(b.path === review.path) - Number(a.path === review.path));

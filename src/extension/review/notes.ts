@@ -1,5 +1,5 @@
 import type { FileChange, LeftOut } from '../../common/changes.ts';
-import { agentsProposal, proposalOf, type Review } from './review.ts';
+import { agentsChanges, proposalOf, type Review } from './review.ts';
 
 const LEFT_OUT: Record<LeftOut['reason'], string> = {
   secret: 'it holds secrets',
@@ -27,7 +27,7 @@ function unseen({ path, from, change, binary, mode }: FileChange): string[] {
 export async function notesOn(review: Review): Promise<string> {
   const { files, leftOut, warnings } = proposalOf(review);
   const kept = new Set(files.map(({ path }) => path));
-  const dropped = (await agentsProposal(review)).files.filter(({ path }) => !kept.has(path));
+  const dropped = (await agentsChanges(review)).filter(({ path }) => !kept.has(path));
   return [
     ...warnings.map(({ path, message }) => `Warning: ${path ? `${named(path)}: ` : ''}${message}`),
     ...leftOut.map(({ path, reason }) => `Left out: ${named(path)}, because ${LEFT_OUT[reason]}.`),

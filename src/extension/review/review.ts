@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { Proposal } from '../../common/changes.ts';
+import type { FileChange, Proposal } from '../../common/changes.ts';
 import type { Run } from '../../common/state.ts';
 import type { Engines } from '../engines.ts';
 import type { FolderEngine } from '../folder-engine.ts';
@@ -58,19 +58,8 @@ export async function saveEdits(review: Review): Promise<void> {
   }
 }
 
-/** The proposal as the agents left it, before the user dropped or edited anything. */
-export async function agentsProposal(review: Review): Promise<Proposal> {
-  const current = proposalOf(review);
-  const { engine, runId } = review;
-  const isSameWork = ({ base, taskIds }: Proposal): boolean =>
-    base === current.base && taskIds.join('\n') === current.taskIds.join('\n');
-  for (let after = 0; current.revision > 1;) {
-    const events = await engine.call('run.events', { runId, after });
-    for (const event of events) {
-      if (event.type === 'proposal.made' && isSameWork(event.proposal)) return event.proposal;
-      after = event.seq;
-    }
-    if (events.length === 0) break;
-  }
-  return current;
+/** The changes as the agents left them, before the user dropped or edited anything. */
+export async function agentsChanges(review: Review): Promise<FileChange[]> {
+  const { agents, files } = proposalOf(review);
+  return agents ? review.engine.call('tree.diff', { from: agents.base, to: agents.tree }) : files;
 }
