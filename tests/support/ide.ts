@@ -33,7 +33,7 @@ export function isolatedEnv(extra: Env = {}) {
   return {
     env: { ...env, GOMI_TEST_SCRATCH: scratch },
     /** Ends what was started with this environment, such as engines, which outlive their clients. */
-    async dispose() {
+    dispose: async () => {
       for (const pid of processes()) {
         try {
           process.kill(pid, 'SIGKILL');

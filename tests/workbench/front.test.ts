@@ -23,7 +23,11 @@ async function ask(url: URL, target: string, headers = {}, method = 'GET') {
   const request = http.request({ ...options, headers: { host: url.host, ...headers } }).end();
   const [response, socket] = await Promise.race([once(request, 'response'), once(request, 'upgrade')]);
   socket?.destroy();
-  return { status: response.statusCode, headers: response.headers, body: socket ? Buffer.of() : await buffer(response) };
+  return {
+    status: response.statusCode,
+    headers: response.headers,
+    body: socket ? Buffer.of() : await buffer(response),
+  };
 }
 
 async function signIn(url: URL) {
@@ -58,7 +62,8 @@ describe('gomi serve', () => {
     ['HTTP', {}],
     ['a WebSocket', UPGRADE],
   ])('refuses %s without the token, or with a foreign Host or Origin', async (_, kind) => {
-    const status = async (target, headers) => (await ask(url, target, { ...kind, origin: url.origin, ...headers })).status;
+    const status = async (target, headers) =>
+      (await ask(url, target, { ...kind, origin: url.origin, ...headers })).status;
     for (const target of ['/', '/version', '/?token=wrong', `/vscode-remote-resource?path=${env.HOME}`]) {
       expect(await status(target, {})).toBe(401);
     }
@@ -81,7 +86,9 @@ describe('gomi serve', () => {
   test.runIf(process.platform === 'linux')('listens on loopback only', () => {
     const port = Number(url.port).toString(16).toUpperCase().padStart(4, '0');
     const tables = ['tcp', 'tcp6'].map((name) => `/proc/net/${name}`).filter((file) => fs.existsSync(file));
-    const rows = tables.flatMap((file) => fs.readFileSync(file, 'utf8').split('\n')).map((row) => row.trim().split(/\s+/));
+    const rows = tables
+      .flatMap((file) => fs.readFileSync(file, 'utf8').split('\n'))
+      .map((row) => row.trim().split(/\s+/));
     const bound = rows.filter(([, local, , state]) => state === '0A' && local.endsWith(port)).map(([, local]) => local);
     expect(bound).toContain(`0100007F:${port}`);
     expect(bound.filter((local) => !/^(0100007F|0{24}01000000):/.test(local))).toEqual([]);
@@ -142,7 +149,9 @@ describe('gomi DIR', () => {
     const result = await open(tempDir());
     expect(result.opened).toBe(true);
     const file = path.join(bin, 'chromium.arguments');
-    await expect.poll(() => fs.existsSync(file) && fs.readFileSync(file, 'utf8')).toMatch(/--user-data-dir=.*workbench\/browser/);
+    await expect
+      .poll(() => fs.existsSync(file) && fs.readFileSync(file, 'utf8'))
+      .toMatch(/--user-data-dir=.*workbench\/browser/);
     const url = new URL(/^--app=(.*)/.exec(fs.readFileSync(file, 'utf8'))![1]);
     expect(url.href).not.toBe(result.url);
     expect((await ask(url, `/${url.search}`)).status).toBe(302);

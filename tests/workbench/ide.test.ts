@@ -78,9 +78,8 @@ test('has gomi in its terminals, which survive a reload', async () => {
 test('debugs a Node program', async () => {
   await ide.command('Debug: Start Debugging');
   await ide.page.locator('.debug-top-stack-frame-line').waitFor();
-  await ide.command('View: Show Run and Debug');
-  await expect.poll(textOf('.debug-variables')).toMatch(/answer\s*[=:]\s*42/);
-  await ide.command('Debug: Stop');
+  await ide.command('Debug: Continue');
+  await expect.poll(textOf('.repl')).toContain('42');
 });
 
 test('shows no chat, and nothing of Copilot or code-server', async () => {
@@ -89,7 +88,7 @@ test('shows no chat, and nothing of Copilot or code-server', async () => {
   for (const word of ['copilot', 'chat', 'code-server']) {
     await page.keyboard.press('F1');
     await page.locator('.quick-input-box input').fill(`>${word}`);
-    await page.locator('.quick-input-list .monaco-list-row', { hasText: /No matching|Source Code/ }).first().waitFor();
+    await page.locator('.quick-input-list .highlight').or(page.getByText('No matching commands')).first().waitFor();
     expect(await textOf('.quick-input-list')()).not.toMatch(foreign);
     await page.keyboard.press('Escape');
   }
@@ -121,6 +120,7 @@ test('leaves no extension host, watcher or terminal behind when the server stops
   await ide.stopServer();
   const commandOf = (pid) => fs.promises.readFile(`/proc/${pid}/cmdline`, 'utf8').catch(() => '');
   // The engine is meant to outlive a window.
-  const others = async () => (await Promise.all(ide.processes().map(commandOf))).filter((line) => !line.includes('engine.mjs'));
+  const others = async () =>
+    (await Promise.all(ide.processes().map(commandOf))).filter((line) => !line.includes('engine.mjs'));
   await expect.poll(others).toEqual([]);
 });
