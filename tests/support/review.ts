@@ -127,7 +127,7 @@ export async function openReviewed(workspace: string, home = tempDir()) {
     hooks,
     close,
     /** Types into a file without saving. */
-    type(file: string, text: string) {
+    type: (file: string, text: string) => {
       const version = (buffers.get(file)?.version ?? 0) + 1;
       buffers.set(file, { path: file, base64: Buffer.from(text).toString('base64'), version });
     },

@@ -1,6 +1,8 @@
 // Edit tools read a file as UTF-8 text and write all of it back, which changes lines that nobody meant to touch.
+// OMP 18's `edit` gives every line the first line's ending and turns a lone CR into LF. Its `write` keeps nothing of the
+// old file but its mode: not CRLF, a byte order mark, a legacy encoding or a missing final newline.
 import { isUtf8 } from 'node:buffer';
-import { diffLines, toBytes, toText, type Text } from './lines.ts';
+import { diffLines, toBytes, toText, type Span, type Text } from './lines.ts';
 
 export interface Mended {
   bytes: Buffer;
@@ -16,123 +18,124 @@ interface Line {
 
 const BOM = '\xef\xbb\xbf';
 const REPLACEMENT = '\xef\xbf\xbd';
-const utf8 = (text: string): string => Buffer.from(text).toString('latin1');
-const decoded = (body: string): string => Buffer.from(body, 'latin1').toString();
+const WORD = /[\w\x80-\xff]+/g;
 const western = new TextDecoder('windows-1252');
+const bytesOf = (body: string): Buffer => Buffer.from(body, 'latin1');
+const utf8 = (text: string): string => Buffer.from(text).toString('latin1');
+/** What reading it as UTF-8, and writing that back, makes of it. */
+const garble = (body: string): string => utf8(bytesOf(body).toString());
+const isGarbled = (bytes: Buffer): boolean => bytes.includes(REPLACEMENT, 0, 'latin1');
 
 function parse(text: Text): { bom: boolean; lines: Line[] } {
-  const raw = text.units === 'bytes' ? text.lines : text.lines.map(utf8);
-  const bom = raw[0]?.startsWith(BOM) ?? false;
-  const lines = raw.map((line, i) => {
-    const eol = line.endsWith('\r\n') ? '\r\n' : line.endsWith('\n') ? '\n' : '';
-    return { body: line.slice(bom && i === 0 ? BOM.length : 0, line.length - eol.length), eol };
-  });
-  return { bom, lines };
+  const content = text.units === 'bytes' ? text.lines.join('') : utf8(text.lines.join(''));
+  const bom = content.startsWith(BOM);
+  const lines = content.slice(bom ? BOM.length : 0).matchAll(/([^\r\n]*)(\r\n|\r|\n|$)/g);
+  return { bom, lines: [...lines].flatMap(([line, body = '', eol = '']) => (line ? [{ body, eol }] : [])) };
 }
 
 /** Gives the lines that an edit did not change their own bytes back, and the new lines the file's own conventions. */
 export function mend(beforeBytes: Buffer, afterBytes: Buffer): Mended {
-  const asWritten = (...notes: string[]): Mended => ({ bytes: afterBytes, notes });
-  const [beforeText, afterText] = [toText(beforeBytes), toText(afterBytes)];
+  const asWritten = (note?: string | false): Mended => ({ bytes: afterBytes, notes: note ? [note] : [] });
   if (afterBytes.length === 0 || beforeBytes.length === 0) return asWritten();
+  const [beforeText, afterText] = [toText(beforeBytes), toText(afterBytes)];
+  const converted = !isUtf8(beforeBytes) && isUtf8(afterBytes);
   if (!beforeText || !afterText) {
-    const replaced = (bytes: Buffer): boolean => bytes.includes(REPLACEMENT, 0, 'latin1');
-    const garbled = !isUtf8(beforeBytes) && isUtf8(afterBytes) && replaced(afterBytes);
-    return garbled ? asWritten('was rewritten as UTF-8 text, which has probably destroyed it') : asWritten();
-  }
-  const [before, after] = [parse(beforeText), parse(afterText)];
-  const legacy = beforeText.units === 'bytes' && !isUtf8(beforeBytes);
-
-  // Each form in which a tool may have written an old line leads back to that line. Lines that differ only in bytes
-  // that are not UTF-8 share one key, and their order tells them apart.
-  const keyOf = (body: string): string => (legacy ? utf8(decoded(body)) : body);
-  const recoded = new Map<string, string>();
-  for (const { body } of legacy ? before.lines : []) {
-    recoded.set(utf8(body), keyOf(body)).set(utf8(western.decode(Buffer.from(body, 'latin1'))), keyOf(body));
-  }
-  const spans = diffLines(
-    before.lines.map(({ body }) => keyOf(body)),
-    after.lines.map(({ body }) =>
-      legacy && !isUtf8(Buffer.from(body, 'latin1')) ? keyOf(body) : (recoded.get(body) ?? body),
-    ),
-  );
-  const garbled = legacy && afterBytes.includes(REPLACEMENT, 0, 'latin1');
-  if (legacy && !isUtf8(afterBytes) && !garbled) {
-    // The tool kept the bytes, so any difference in them is meant.
-    spans.splice(
-      0,
-      spans.length,
-      ...diffLines(
-        before.lines.map(({ body }) => body),
-        after.lines.map(({ body }) => body),
-      ),
+    return asWritten(
+      converted && isGarbled(afterBytes) && 'was rewritten as UTF-8 text, which has probably destroyed it',
     );
   }
-  if (spans.length === 0 && !garbled) {
-    return beforeBytes.equals(afterBytes) ? asWritten() : asWritten('changes only in its line endings or encoding');
-  }
+  const { units } = beforeText;
+  const [before, after] = [parse(beforeText), parse(afterText)];
+  const legacy = units === 'bytes' && !isUtf8(beforeBytes);
+  const garbled = legacy && converted && isGarbled(afterBytes);
+  const spans = changedSpans(
+    before.lines,
+    after.lines,
+    legacy && converted && (garbled ? garble : recoder(after.lines)),
+  );
+  // With no other change, the conversion is what was asked for.
+  if (spans.length === 0 && !garbled) return asWritten('changes only in its line endings or encoding');
 
-  const restored = new Set<string>();
-  if (beforeText.units !== afterText.units) restored.add('encoding');
+  const { lines, fresh, restored } = rebuild(before.lines, after.lines, spans, garbled);
+  if (units !== afterText.units) restored.add('encoding');
   else if (before.bom !== after.bom) restored.add('byte order mark');
-  const lines: Line[] = [];
-  const fresh: Line[] = [];
+  const notes =
+    restored.size > 0 ? [`had its ${[...restored].join(' and ')} changed by the agent's tool; Gomi restored that`] : [];
+  if (legacy && fresh.some((body) => body.includes(REPLACEMENT))) {
+    notes.push('is not UTF-8, and the changed lines have lost characters, shown as \ufffd');
+  } else if (legacy && fresh.some((body) => /[\x80-\xff]/.test(body) && isUtf8(bytesOf(body)))) {
+    notes.push('was not UTF-8, but the changed lines hold characters in UTF-8');
+  } else if (legacy && converted && !restored.has('encoding')) {
+    notes.push('was not UTF-8, and none of its accented or other special characters is left');
+  } else if (!legacy && afterText.units === 'bytes' && !isUtf8(afterBytes)) {
+    notes.push('is no longer valid UTF-8');
+  }
+  const content = (before.bom ? BOM : '') + lines.map(({ body, eol }) => body + eol).join('');
+  return { bytes: toBytes({ units, lines: [units === 'bytes' ? content : bytesOf(content).toString()] }), notes };
+}
+
+/** What a tool that took the file for Latin-1 or Windows-1252, and wrote UTF-8, makes of a line. */
+function recoder(written: readonly Line[]): (body: string) => string {
+  const bodies = new Set(written.map(({ body }) => body));
+  return (body) => (bodies.has(utf8(body)) ? utf8(body) : utf8(western.decode(bytesOf(body))));
+}
+
+/** Compares the old lines as the tool's `damage` would have left them. */
+function changedSpans(
+  before: readonly Line[],
+  after: readonly Line[],
+  damage: false | ((body: string) => string),
+): Span[] {
+  return diffLines(
+    before.map(({ body }) => (damage ? damage(body) : body)),
+    after.map(({ body }) => body),
+  );
+}
+
+/** The old lines outside the spans and the new ones inside. `fresh` are the bodies of the new ones. */
+function rebuild(
+  before: readonly Line[],
+  after: readonly Line[],
+  spans: readonly Span[],
+  garbled: boolean,
+): { lines: Line[]; fresh: string[]; restored: Set<string> } {
+  const restored = new Set<string>();
+  const lines: (Line & { neighbour?: Line })[] = [];
+  const fresh: string[] = [];
   let [oldAt, newAt] = [0, 0];
-  const end = { oldStart: before.lines.length, oldEnd: 0, newStart: after.lines.length, newEnd: 0 };
-  for (const span of [...spans, end]) {
-    for (const [i, old] of before.lines.slice(oldAt, span.oldStart).entries()) {
-      const written = after.lines[newAt + i] ?? old;
+  for (const span of [...spans, { oldStart: before.length, oldEnd: 0, newStart: after.length, newEnd: 0 }]) {
+    for (const [i, old] of before.slice(oldAt, span.oldStart).entries()) {
+      const written = after[newAt + i] ?? old;
       // A line that has become the last, or stopped being it, has rightly lost or gained an ending.
-      const moved = (oldAt + i === before.lines.length - 1) !== (newAt + i === after.lines.length - 1);
-      const line = { ...old, eol: moved && !(old.eol && written.eol) ? written.eol : old.eol };
-      if (line.body !== written.body) restored.add('encoding');
-      if (line.eol !== written.eol) restored.add(line.eol && written.eol ? 'line endings' : 'ending');
-      if (!old.eol) fresh.push(line);
-      lines.push(line);
+      const moved = (oldAt + i === before.length - 1) !== (newAt + i === after.length - 1);
+      const eol = moved && !(old.eol && written.eol) ? written.eol : old.eol;
+      if (old.body !== written.body) restored.add('encoding');
+      if (eol !== written.eol) restored.add(eol && written.eol ? 'line endings' : 'final newline');
+      lines.push({ body: old.body, eol, neighbour: old });
     }
-    const lost = legacy ? lostRuns(before.lines.slice(span.oldStart, span.oldEnd)) : [];
-    for (const { body, eol } of after.lines.slice(span.newStart, span.newEnd)) {
-      const line = { body: garbled ? withLostBytes(body, lost) : body, eol };
-      if (line.body !== body) restored.add('encoding');
-      fresh.push(line);
-      lines.push(line);
+    const replaced = before.slice(span.oldStart, span.oldEnd);
+    const lost = garbled ? lostWords(replaced) : undefined;
+    for (const [i, written] of after.slice(span.newStart, span.newEnd).entries()) {
+      const body = lost ? written.body.replace(WORD, (word) => lost.get(word) ?? word) : written.body;
+      if (body !== written.body) restored.add('encoding');
+      fresh.push(body);
+      lines.push({ body, eol: written.eol, neighbour: replaced[i] ?? replaced.at(-1) ?? before[span.oldStart - 1] });
     }
     [oldAt, newAt] = [span.oldEnd, span.newEnd];
   }
 
-  const endings = new Set(before.lines.map(({ eol }) => eol).filter(Boolean));
-  const [eol] = endings;
-  if (eol && endings.size === 1 && (eol === '\r\n' || restored.has('line endings'))) {
-    for (const line of fresh) line.eol &&= eol;
+  // A CR that an agent puts in a file of LF lines is taken as meant, unless its tool has put one everywhere.
+  const endings = new Set(before.map(({ eol }) => eol).filter(Boolean));
+  const [usual] = endings;
+  if (usual && (restored.has('line endings') || !endings.has('\n'))) {
+    for (const line of lines) line.eol &&= line.neighbour?.eol || usual;
   }
-
-  const notes = [];
-  if (restored.size > 0)
-    notes.push(`had its ${[...restored].join(' and ')} changed by the agent's tool; Gomi restored that`);
-  if (garbled && fresh.some(({ body }) => body.includes(REPLACEMENT))) {
-    notes.push('is not UTF-8, and the changed lines have lost characters, shown as \ufffd');
-  } else if (legacy && fresh.some(({ body }) => /[\x80-\xff]/.test(body) && isUtf8(Buffer.from(body, 'latin1')))) {
-    notes.push('is not UTF-8, but the changed lines hold characters in UTF-8');
-  } else if (!legacy && afterText.units === 'bytes' && !isUtf8(afterBytes)) {
-    notes.push('is no longer valid UTF-8');
-  }
-  const content = (before.bom ? BOM : '') + lines.map((line) => line.body + line.eol).join('');
-  const { units } = beforeText;
-  return { bytes: toBytes({ units, lines: [units === 'bytes' ? content : decoded(content)] }), notes };
+  return { lines, fresh, restored };
 }
 
-/** The words of old lines that hold bytes above ASCII, each with what reading it as UTF-8 makes of it. */
-function lostRuns(lines: readonly Line[]): [string, string][] {
-  return lines.flatMap(({ body }) => body.match(WORD) ?? []).map((word) => [utf8(decoded(word)), word]);
-}
-
-const WORD = /[\w\x80-\xff]+/g;
-
-/** Puts back each damaged word of a changed line, where just one word of the lines that it replaces fits. */
-function withLostBytes(body: string, lost: readonly [string, string][]): string {
-  return body.replace(WORD, (word) => {
-    if (!word.includes(REPLACEMENT)) return word;
-    const [original, other] = new Set(lost.filter(([damaged]) => damaged === word).map(([, bytes]) => bytes));
-    return original !== undefined && other === undefined ? original : word;
-  });
+/** The original of each garbled word, where just one word of these lines fits. */
+function lostWords(lines: readonly Line[]): Map<string, string> {
+  const words = new Set(lines.flatMap(({ body }) => body.match(WORD) ?? []));
+  const groups = [...Map.groupBy(words, garble)];
+  return new Map(groups.flatMap(([garbled, [word, other]]) => (word && !other ? [[garbled, word]] : [])));
 }

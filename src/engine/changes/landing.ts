@@ -32,6 +32,7 @@ export async function planLanding(store: Store, place: Place, snapshot: Snapshot
   const landing: Landing = { current, tree, conflicts, files: [], buffers: [] };
   const deltas = await store.deltas(current, tree, { renames: false });
   const removed = new Set(deltas.filter(({ after }) => !after).map(({ path }) => path));
+  const removedByFold = Map.groupBy(removed, folded);
   const conflicted = new Set(conflicts.map(({ path }) => path));
   const home = homeInWorkspace(place);
 
@@ -47,7 +48,7 @@ export async function planLanding(store: Store, place: Place, snapshot: Snapshot
     const above = obstacleAbove(place.workspace, path);
     if (above)
       return removed.has(above) ? undefined : `lies under ${above}, which is a link or a file in the workspace`;
-    return isFree(place.workspace, path, removed)
+    return isFree(place.workspace, path, removedByFold)
       ? undefined
       : 'exists in the workspace, but was not copied for the agents';
   }
@@ -66,13 +67,14 @@ export async function planLanding(store: Store, place: Place, snapshot: Snapshot
   return landing;
 }
 
-/** Whether nothing but empty folders will be at the path once the removed files have gone. */
-function isFree(root: string, path: string, removed: ReadonlySet<string>): boolean {
+const folded = (name: string): string => name.normalize().toLowerCase();
+
+/** Whether nothing but empty folders will be at the path once the removed files, by their folded names, have gone. */
+function isFree(root: string, path: string, removed: ReadonlyMap<string, string[]>): boolean {
   const stats = statOf(root, path);
-  if (!stats || removed.has(path)) return true;
+  if (!stats) return true;
   if (stats.isDirectory())
     return childrenOf(root, path).every(({ name }) => isFree(root, childOf(path, name), removed));
-  // A disk that folds case or accents finds the file under its next name already.
-  const folded = (name: string): string => name.normalize().toLowerCase();
-  return [...removed].some((other) => folded(other) === folded(path) && statOf(root, other)?.ino === stats.ino);
+  // A disk that folds case or accents finds a renamed file under its next name already.
+  return removed.get(folded(path))?.some((other) => statOf(root, other)?.ino === stats.ino) ?? false;
 }

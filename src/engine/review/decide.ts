@@ -6,6 +6,7 @@ import { canUndo, UNDO_DAYS, type Run } from '../../common/state.ts';
 import type { Changes } from '../changes/changes.ts';
 import type { Landing } from '../changes/landing.ts';
 import { Interference } from '../changes/place-file.ts';
+import { installCommands } from '../checks/install-commands.ts';
 import type { Caller, Handlers, Parsed } from '../server/handlers.ts';
 import { openRun, type OpenRun } from './proposal.ts';
 import type { ReviewContext } from './review-context.ts';
@@ -56,7 +57,10 @@ export function decisionHandlers(reviewer: Reviewer): Handlers<'proposal.apply' 
       if (check.status === 'failed') return { status: 'check-failed', check };
     }
     const files = await changes.diff(landing.current, landing.tree);
-    const reminders: string[] = [];
+    const reminders = await installCommands(
+      files.map(({ path }) => path),
+      (path) => changes.read(landing.tree, path),
+    );
     if (dryRun) return { status: 'dry-run', files, reminders };
     await changes.write(landing, {
       runId,

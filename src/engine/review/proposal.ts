@@ -1,18 +1,14 @@
 import type { Proposal, Warning } from '../../common/changes.ts';
 import { isActive, isReviewable, UNDO_DAYS, type Run, type WorkspaceState } from '../../common/state.ts';
 import type { Changes } from '../changes/changes.ts';
+import { checkWarnings } from '../checks/check-warnings.ts';
 
 export type Draft = Pick<Proposal, 'base' | 'tree' | 'taskIds' | 'agents'>;
 
 export type OpenRun = Run & { proposal: Proposal };
 
 /** The run's next revision. `check` is the workspace's check, which the run's own replaces. */
-export async function makeProposal(
-  changes: Changes,
-  run: Run,
-  draft: Draft,
-  _check?: string | null,
-): Promise<Proposal> {
+export async function makeProposal(changes: Changes, run: Run, draft: Draft, check?: string | null): Promise<Proposal> {
   const { base, tree, taskIds } = draft;
   const files = await changes.diff(base, tree);
   const changed = new Set(files.map(({ path }) => path));
@@ -20,7 +16,15 @@ export async function makeProposal(
   const ownChanges = new Set(results.flatMap((result) => result.files.map(({ path }) => path)));
   // What was said of a file goes when the file has been dropped.
   const stillHolds = ({ path }: Warning): boolean => path === undefined || changed.has(path) || !ownChanges.has(path);
-  const warnings = results.flatMap((result) => result.warnings).filter(stillHolds);
+  const warnings = [
+    ...results.flatMap((result) => result.warnings).filter(stillHolds),
+    ...(await checkWarnings({
+      files,
+      command: (run.options.check === undefined ? (check ?? run.check?.command) : run.options.check) ?? undefined,
+      readBefore: (path) => changes.read(base, path),
+      readAfter: (path) => changes.read(tree, path),
+    })),
+  ];
   const leftOut = results.flatMap((result) => result.leftOut).filter(({ path }) => !changed.has(path));
   return {
     revision: (run.proposal?.revision ?? 0) + 1,

@@ -83,6 +83,8 @@ export async function openReview(context: ReviewContext, changes: Changes): Prom
   let waiting: Promise<void> | undefined;
   const refresh = (): Promise<void> =>
     (waiting ??= turn.add(async () => {
+      // An idle queue starts this before `waiting` has been set.
+      await Promise.resolve();
       waiting = undefined;
       for (const run of Object.values(log.state().runs)) {
         if (!isReviewable(run) || (run.check?.covers !== run.proposal.tree && run.conflicts.length === 0)) continue;

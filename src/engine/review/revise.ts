@@ -1,7 +1,7 @@
 // The user's own revisions of a proposal. Each gives the trees of the next one.
 import { isSecretFile } from '../../privacy/secret-files.ts';
 import type { Changes } from '../changes/changes.ts';
-import { LINK } from '../changes/disk.ts';
+import { LINK, sameEntry } from '../changes/disk.ts';
 import { formatSize, MAX_TEXT_BYTES } from '../changes/limits.ts';
 import type { Edits } from '../changes/store.ts';
 import { changeTo, diffFile, withoutSpan } from './hunks.ts';
@@ -97,10 +97,15 @@ export async function resolve(
   changes: Changes,
   run: OpenRun,
   path: string,
-  current: string,
+  shown: string,
   bytes: Buffer,
 ): Promise<Trees> {
   const { proposal } = run;
+  // Of a file that the proposal renames, `sidesOf` has shown the workspace's version under the new name too.
+  const from = proposal.files.find((file) => file.path === path)?.from;
+  const files = await changes.entries(shown);
+  const doubled = from !== undefined && sameEntry(files.get(from), files.get(path));
+  const current = doubled ? await changes.edit(shown, new Map([[path, undefined]])) : shown;
   const merged = await changes.merge(proposal.base, current, proposal.tree);
   const mode = (await changes.entries(merged.tree)).get(path)?.mode;
   if (!mode || !merged.conflicts.some((conflict) => conflict.path === path && conflict.mergeable)) {
