@@ -1,5 +1,6 @@
 import { stageCodeOss } from './code-oss.ts';
 import { bundleExtension } from './extension.ts';
+import { bundleOmpPlugin } from './omp-plugin.ts';
 import { bundlePrograms } from './programs.ts';
 import { stageNode, stageOmp } from './runtimes.ts';
 import { bundleWebview } from './webview.ts';
@@ -11,6 +12,7 @@ const STEPS: Record<string, () => Promise<void>> = {
   'code-oss': stageCodeOss,
   extension: bundleExtension,
   webview: bundleWebview,
+  'omp-plugin': bundleOmpPlugin,
   programs: bundlePrograms,
 };
 

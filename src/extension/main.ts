@@ -1,4 +1,5 @@
 import type * as vscode from 'vscode';
+import { registerBridge } from './bridge/register-bridge.ts';
 import { registerEngines } from './engines.ts';
 import { registerOffice } from './office/office.ts';
 import { registerReview } from './review/commands.ts';
@@ -7,4 +8,5 @@ export function activate(context: vscode.ExtensionContext): void {
   const engines = registerEngines(context);
   registerReview(context, engines);
   registerOffice(context, engines);
+  registerBridge(context, engines);
 }

@@ -19,6 +19,8 @@ export interface Install {
   bun: string;
   /** OMP's entry point, for `bun --no-install`. */
   omp: string;
+  /** Gomi's plugin for OMP, as a folder that `omp plugin install` takes. */
+  ompPlugin: string;
   codeOss: string;
   /** The built-in contribution, inside Code - OSS's `extensions` folder. */
   extension: string;
@@ -34,6 +36,7 @@ export function installAt(root: string): Install {
     node: path.join(root, 'runtime', 'node', 'bin', executable('node')),
     bun: path.join(root, 'runtime', 'omp', executable('bun')),
     omp: path.join(root, 'runtime', 'omp', 'node_modules', '@oh-my-pi', 'pi-coding-agent', 'dist', 'cli.js'),
+    ompPlugin: path.join(root, 'omp-plugin'),
     codeOss: path.join(root, 'code-oss'),
     extension: path.join(root, 'code-oss', 'extensions', 'gomi'),
     resources: path.join(root, 'resources'),

@@ -23,9 +23,9 @@ export function newPlaceholder(text: string, original = ''): string | undefined 
 
 /** Redacts, and remembers the originals in memory, for text that may come back as an edit. */
 export interface Redactor {
-  redact(text: string, part?: Span): string;
+  redact: (text: string, part?: Span) => string;
   /** Puts the secrets back into a file's new text. Throws if it has a placeholder whose secret is not known. */
-  restore(text: string, original?: string): string;
+  restore: (text: string, original?: string) => string;
 }
 
 export function createRedactor(): Redactor {

@@ -1,0 +1,27 @@
+// The commands that the user always allows in a project. They are kept under GOMI_HOME, so the project cannot add one.
+import fs from 'node:fs';
+import path from 'node:path';
+import { z } from 'zod';
+import { parseAs } from '../../common/parse.ts';
+import { gomiHome, workspaceStateDir } from '../../platform/home.ts';
+import { parseJsonc } from '../../platform/jsonc.ts';
+import { realPath } from '../../platform/real-path.ts';
+import { plain, readText, writeText } from '../protocol/text-file.ts';
+
+const fileSchema = z.object({ version: z.literal(1), commands: z.array(z.string()) });
+
+const fileFor = (folder: string): string =>
+  path.join(workspaceStateDir(path.join(gomiHome(), 'omp'), realPath(folder)), 'allowed-commands.json');
+
+export function allowedCommands(folder: string): string[] {
+  const file = fileFor(folder);
+  const text = readText(file);
+  return text ? parseAs(fileSchema, parseJsonc(plain(text), file), file).commands : [];
+}
+
+export function setAllowedCommands(folder: string, commands: string[]): void {
+  const file = fileFor(folder);
+  const draft = `${file}.${process.pid}`;
+  writeText(draft, `${JSON.stringify({ version: 1, commands }, null, 2)}\n`);
+  fs.renameSync(draft, file);
+}

@@ -1,0 +1,174 @@
+// The tools that the model gets.
+import path from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { z } from 'zod';
+import { parseAs } from '../../common/parse.ts';
+import type { IdeClient } from '../protocol/client.ts';
+import { gravestDiagnostics } from '../protocol/diagnostics.ts';
+import { fileOf, guarded } from '../protocol/guard.ts';
+import type { Method } from '../protocol/messages.ts';
+import { reviewAndWrite } from './edit-review.ts';
+import type { Context, Omp } from './omp-api.ts';
+import { readMessage, SEARCH_TOOL, searchConversation } from './search-conversation.ts';
+import type { Terminal } from './terminal.ts';
+
+const MAX_ITEMS = 200;
+const FROM_ZERO = 'Lines and characters count from 0.';
+
+const file = z.string().min(1).describe('The file, absolute or relative to the project');
+const index = z.number().int().min(0);
+const position = { path: file, line: index, character: index };
+
+interface Tool<Shape extends z.ZodRawShape> {
+  description: string;
+  input: Shape;
+  /** The tool is offered only while the IDE answers this request. */
+  needs?: Method;
+  /** The user is asked before each call. */
+  asks?: true;
+  run(input: z.infer<z.ZodObject<Shape>>, context: Context, signal: AbortSignal): Promise<string | object> | string;
+}
+
+/** Returns the names of the tools that need no question. */
+export function addTools(omp: Omp, terminal: Terminal): string[] {
+  const needs = new Map<string, Method>();
+  const unasked: string[] = [];
+  const pathOf = (name: string): string => path.resolve(terminal.folder(), name);
+  const uriOf = (name: string): string => pathToFileURL(pathOf(name)).href;
+  const optionalUri = (name?: string): { uri?: string } => (name ? { uri: uriOf(name) } : {});
+
+  function add<Shape extends z.ZodRawShape>(name: string, tool: Tool<Shape>): void {
+    const schema = z.object(tool.input);
+    const { $schema: _, ...parameters } = z.toJSONSchema(schema, { io: 'input' });
+    if (tool.needs) needs.set(name, tool.needs);
+    if (!tool.asks) unasked.push(name);
+    omp.registerTool({
+      name,
+      label: name,
+      description: tool.description,
+      parameters,
+      // Any other mode hides the tool behind a device that the model has to discover.
+      loadMode: 'essential',
+      // The plugin asks for itself, so OMP need not ask again.
+      approval: 'read',
+      async execute(_id, input, signal = new AbortController().signal, _update, context) {
+        const result = await tool.run(parseAs(schema, input, name), context, signal);
+        const text = typeof result === 'string' ? result : forModel(guarded(result, terminal.redactor.redact));
+        return { content: [{ type: 'text', text }], details: {} };
+      },
+    });
+  }
+  const ide = (): IdeClient => connectedIde(terminal);
+
+  add('ide_get_editor_context', {
+    description: `The IDE's folders, open files and current selection. ${FROM_ZERO}`,
+    input: {},
+    async run() {
+      const [{ folders }, { editors }, { selection }] = await Promise.all([
+        ide().call('getWorkspaceFolders', {}),
+        ide().call('getOpenEditors', {}),
+        ide().call('getCurrentSelection', {}),
+      ]);
+      return { folders, editors, selection };
+    },
+  });
+  add('ide_open_file', {
+    description: `Shows the user a file in the IDE, optionally at a position. ${FROM_ZERO}`,
+    input: { path: file, line: index.optional(), character: index.optional() },
+    run: ({ path: name, ...at }) => ide().call('openFile', { uri: uriOf(name), ...at }),
+  });
+  add('ide_get_diagnostics', {
+    description: `The IDE's errors and warnings, gravest first, for one file or all open ones. ${FROM_ZERO}`,
+    input: { path: file.optional() },
+    async run({ path: name }) {
+      const { diagnostics, counts } = await ide().call('getDiagnostics', { ...optionalUri(name), limit: MAX_ITEMS });
+      return { ...gravestDiagnostics(diagnostics, MAX_ITEMS), ...(counts && { counts }) };
+    },
+  });
+  add('ide_save_document', {
+    description: "Saves the user's unsaved changes to a file that is open in the IDE.",
+    input: { path: file },
+    asks: true,
+    run: ({ path: name }) => ide().call('saveDocument', { uri: uriOf(name) }),
+  });
+  add('ide_open_diff', {
+    description:
+      "Shows a file's whole new text as a diff in the IDE, waits for the user, and writes it if they accept.",
+    input: { path: file, newText: z.string(), tabName: z.string().max(200).optional() },
+    needs: 'openDiff',
+    async run({ path: name, newText, tabName }, _context, signal) {
+      const edit = { file: pathOf(name), content: newText, title: tabName, show: true, signal };
+      return (await reviewAndWrite(terminal, edit)) ?? `${name} now has this text. Do not write it again.`;
+    },
+  });
+  add('ide_get_definitions', {
+    description: `Where the symbol at a position is defined, from the IDE's language server. ${FROM_ZERO}`,
+    input: position,
+    needs: 'getDefinitions',
+    run: ({ path: name, ...at }) => ide().call('getDefinitions', { uri: uriOf(name), ...at }),
+  });
+  add('ide_get_references', {
+    description: `Where the symbol at a position is used, from the IDE's language server. ${FROM_ZERO}`,
+    input: position,
+    needs: 'getReferences',
+    run: ({ path: name, ...at }) => ide().call('getReferences', { uri: uriOf(name), ...at }),
+  });
+  add('ide_get_symbols', {
+    description: `The symbols of one file, or those of the workspace that match a query. ${FROM_ZERO}`,
+    input: { path: file.optional(), query: z.string().optional() },
+    needs: 'getSymbols',
+    run: ({ path: name, query }) => ide().call('getSymbols', { ...optionalUri(name), query }),
+  });
+  add('ide_get_last_command', {
+    description: "The last command that ended in the IDE's terminals, with its output and exit status.",
+    input: {},
+    needs: 'getLastCommand',
+    run: () => ide().call('getLastCommand', {}),
+  });
+  add('ide_get_changes', {
+    description: "The uncommitted changes in the IDE's source control view. With a path, that file's diff as well.",
+    input: { path: file.optional() },
+    needs: 'getChanges',
+    run: ({ path: name }) => ide().call('getChanges', optionalUri(name)),
+  });
+  add(SEARCH_TOOL, {
+    description:
+      'Searches all earlier turns of this conversation, also those that were compacted into a summary, and returns their original text. To read more of a match, give its message number and a first character instead of a query.',
+    input: { query: z.string().max(500).optional(), message: index.optional(), from: index.optional() },
+    run({ query = '', message, from = 0 }, { sessionManager }) {
+      const entries = sessionManager.getBranch();
+      return message === undefined ? searchConversation(entries, query) : readMessage(entries, message, from);
+    },
+  });
+
+  /** Only what the plugin has hidden comes back, so that a tool which the user has switched off stays off. */
+  let hidden: string[] = [];
+  omp.on('before_agent_start', async () => {
+    const active = omp.getActiveTools();
+    const isMissing = (name: string): boolean => {
+      const method = needs.get(name);
+      return method !== undefined && !terminal.link.client()?.offers(method);
+    };
+    const all = [...new Set([...active, ...hidden])];
+    hidden = all.filter(isMissing);
+    const wanted = all.filter((name) => !isMissing(name));
+    if (wanted.join() !== active.join()) await omp.setActiveTools(wanted);
+    return undefined;
+  });
+  return unasked;
+}
+
+export function connectedIde({ link }: Terminal): IdeClient {
+  const client = link.client();
+  if (!client) throw new Error('No IDE is connected. Open this folder in Gomi IDE, or see /ide.');
+  return client;
+}
+
+/** With paths for URIs, and long lists cut. */
+function forModel(result: object): string {
+  return JSON.stringify(result, (_, value: unknown) => {
+    if (typeof value === 'string') return (/^file:\S*$/.test(value) && fileOf(value)) || value;
+    if (!Array.isArray(value) || value.length <= MAX_ITEMS) return value;
+    return [...(value as unknown[]).slice(0, MAX_ITEMS), `and ${value.length - MAX_ITEMS} more`];
+  }).replaceAll('"uri":', '"path":');
+}

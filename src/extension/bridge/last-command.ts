@@ -1,0 +1,50 @@
+import path from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
+import * as vscode from 'vscode';
+import type { Handlers, Result } from '../../bridge/protocol/messages.ts';
+import { readExclusions } from '../../privacy/exclusions.ts';
+import { redact } from '../../privacy/redact.ts';
+
+const SENT_CHARS = 16_000;
+/** More than is sent, so that a secret that begins before the cut is still recognised. */
+const KEPT_CHARS = 4 * SENT_CHARS;
+const MAX_WORDS = 200;
+
+/** Follows the commands in the window's terminals, where the shell has integration. */
+export function watchCommands(context: vscode.ExtensionContext): Handlers<'getLastCommand'>['getLastCommand'] {
+  const outputs = new WeakMap<vscode.TerminalShellExecution, Promise<string>>();
+  let last: vscode.TerminalShellExecutionEndEvent | undefined;
+  context.subscriptions.push(
+    vscode.window.onDidStartTerminalShellExecution(({ execution }) => outputs.set(execution, tail(execution.read()))),
+    vscode.window.onDidEndTerminalShellExecution((event) => {
+      if (event.execution.commandLine.value.trim()) last = event;
+    }),
+  );
+
+  return async (): Promise<Result<'getLastCommand'>> => {
+    if (!last) return { command: null };
+    const { execution, exitCode = null } = last;
+    const commandLine = execution.commandLine.value;
+    const cwd = execution.cwd?.fsPath ?? vscode.workspace.workspaceFolders?.[0]?.uri.fsPath ?? '/';
+    const isExcluded = readExclusions();
+    const words = commandLine
+      .split(/[\s"'<>|;&=()]+/)
+      .filter(Boolean)
+      .slice(0, MAX_WORDS);
+    if (words.some((word) => isExcluded(path.resolve(cwd, word)))) {
+      return { command: { commandLine, exitCode, output: '(Left out: the command names a secret or excluded file.)' } };
+    }
+    const raw = (await outputs.get(execution)) ?? '';
+    // Shell integration's own sequences hold characters that Node's pattern for them does not expect.
+    // oxlint-disable-next-line no-control-regex
+    const text = stripVTControlCharacters(raw.replace(/\x1b\][^\x07\x1b]*(\x07|\x1b\\)/g, '')).replaceAll('\r\n', '\n');
+    const output = redact(text, [Math.max(0, text.length - SENT_CHARS), text.length]);
+    return { command: { commandLine, exitCode, output } };
+  };
+}
+
+async function tail(chunks: AsyncIterable<string>): Promise<string> {
+  let text = '';
+  for await (const chunk of chunks) text = (text + chunk).slice(-KEPT_CHARS);
+  return text;
+}

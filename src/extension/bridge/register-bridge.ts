@@ -1,0 +1,58 @@
+import * as vscode from 'vscode';
+import { startBridgeServer, type BridgeClient, type BridgeServer } from '../../bridge/server/server.ts';
+import { messageOf } from '../../common/errors.ts';
+import type { Engines } from '../engines.ts';
+import { notify, registerCommands } from '../messages.ts';
+import { registerOmpTerminal } from './omp-terminal.ts';
+import { windowEditor } from './window-editor.ts';
+
+const LAST_PORT = 'gomi.bridgePort';
+
+/** The bridge server, which runs only in a trusted workspace, and the OMP terminal. */
+export function registerBridge(context: vscode.ExtensionContext, engines: Engines): void {
+  const editor = windowEditor(context, engines);
+  const status = vscode.window.createStatusBarItem('omp', vscode.StatusBarAlignment.Right);
+  status.name = 'OMP';
+  status.command = 'gomi.openOmp';
+  context.environmentVariableCollection.persistent = false;
+  let starting: Promise<BridgeServer | undefined> | undefined;
+  let connected = 0;
+
+  function showClients(clients: BridgeClient[]): void {
+    connected = clients.length;
+    const names = clients.map(({ name, pid }) => `${name} (process ${pid})`).join(', ');
+    status.text = connected > 0 ? `$(plug) OMP: ${connected} connected` : '$(sparkle) OMP';
+    status.tooltip = connected > 0 ? `This window's editor context goes to ${names}.` : 'Open OMP';
+  }
+
+  async function start(): Promise<BridgeServer | undefined> {
+    try {
+      const preferredPort = context.workspaceState.get<number>(LAST_PORT);
+      const started = await startBridgeServer({ editor, preferredPort, onClients: showClients });
+      context.subscriptions.push(started);
+      context.environmentVariableCollection.replace('OMP_IDE_PORT', String(started.port));
+      void context.workspaceState.update(LAST_PORT, started.port);
+      return started;
+    } catch (error) {
+      notify('error', `OMP will not see this window, because the bridge could not start: ${messageOf(error)}`);
+      return undefined;
+    }
+  }
+  const server = async (): Promise<BridgeServer | undefined> =>
+    vscode.workspace.isTrusted ? (starting ??= start()) : undefined;
+
+  registerOmpTerminal(context, engines, async () => (await server())?.port);
+  registerCommands(context, {
+    'gomi.omp.mention': async () => {
+      const running = await server();
+      if (!running) throw new Error('OMP sees the editor only in a trusted workspace.');
+      running.mention();
+      const hasTerminal = vscode.window.terminals.some(({ name }) => name === 'OMP');
+      if (connected === 0 || hasTerminal) await vscode.commands.executeCommand('gomi.openOmp');
+    },
+  });
+  context.subscriptions.push(status, vscode.workspace.onDidGrantWorkspaceTrust(server));
+  showClients([]);
+  status.show();
+  void server();
+}

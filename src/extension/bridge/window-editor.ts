@@ -1,0 +1,135 @@
+// This window, as the bridge server sees it.
+import * as vscode from 'vscode';
+import { MAX_SELECTION_CHARS } from '../../bridge/protocol/markup.ts';
+import { SEVERITIES, type Handlers } from '../../bridge/protocol/messages.ts';
+import type { BridgeEditor, EditorSelection } from '../../bridge/server/editor.ts';
+import type { Engines } from '../engines.ts';
+import { registerEditDiffs } from './edit-diffs.ts';
+import { languageServerRequests } from './language-server.ts';
+import { watchCommands } from './last-command.ts';
+import {
+  allTabs,
+  fileInTab,
+  isFile,
+  openFiles,
+  pathOfUri,
+  unsavedDocument,
+  windowUri,
+  wireRange,
+} from './open-files.ts';
+import { getChanges } from './source-control.ts';
+
+/** Enough on either side of a selection to hold the start of a private key. */
+const SURROUNDING_CHARS = 7000;
+
+const folders = (): vscode.Uri[] =>
+  (vscode.workspace.workspaceFolders ?? []).map(({ uri }) => uri).filter(({ scheme }) => scheme === 'file');
+
+export function windowEditor(context: vscode.ExtensionContext, engines: Engines): BridgeEditor {
+  /** It outlasts the focus, which is in a terminal or the office when the user writes a prompt. */
+  let lastEditor: vscode.TextEditor | undefined;
+
+  function selection(): EditorSelection | undefined {
+    const active = vscode.window.activeTextEditor;
+    if (active?.document.isUntitled) return undefined;
+    if (active?.document.uri.scheme === 'file') lastEditor = active;
+    const file = lastEditor?.document.uri.fsPath;
+    if (!lastEditor || !openFiles().some(({ uri }) => uri.fsPath === file)) return undefined;
+    const { document, selection: range } = lastEditor;
+    const between = (from: number, to: number): string =>
+      document.getText(new vscode.Range(document.positionAt(Math.max(0, from)), document.positionAt(to)));
+    const start = document.offsetAt(range.start);
+    // One more than is ever shown, so that a prompt can say that the text was cut.
+    const end = Math.min(document.offsetAt(range.end), start + MAX_SELECTION_CHARS + 1);
+    return {
+      uri: document.uri.toString(),
+      ...wireRange(range),
+      before: between(start - SURROUNDING_CHARS, start),
+      text: between(start, end),
+      after: between(end, end + SURROUNDING_CHARS),
+    };
+  }
+
+  return {
+    name: vscode.env.appName,
+    version: (context.extension.packageJSON as { version: string }).version,
+    requests: {
+      ...fileRequests,
+      ...languageServerRequests,
+      getChanges,
+      getLastCommand: watchCommands(context),
+      async startOfficeRun({ request, context: text }) {
+        const folder = engines.current()?.folder;
+        if (!folder) throw new Error('The office needs a folder. Open one in this window first.');
+        const attachments = text ? [{ kind: 'text' as const, label: "The editor's context", text }] : [];
+        const { runId } = await engines.startRun(folder.uri.fsPath, { request, attachments, origin: 'omp' });
+        await vscode.commands.executeCommand('gomi.openOffice');
+        return { runId };
+      },
+    },
+    folders: () => folders().map(({ fsPath }) => fsPath),
+    selection,
+    diagnostics(file) {
+      const uris = file ? [windowUri(vscode.Uri.file(file).toString())] : openFiles().map(({ uri }) => uri);
+      return uris.flatMap((uri) =>
+        vscode.languages.getDiagnostics(uri).map(({ range, severity, message, source = null }) => ({
+          uri: uri.toString(),
+          range: wireRange(range),
+          severity: SEVERITIES[severity],
+          message,
+          source,
+        })),
+      );
+    },
+    unsavedText: (file) => unsavedDocument(file)?.getText(),
+    async reload(file) {
+      const document = unsavedDocument(file);
+      if (!document) return;
+      // The command works on the active editor only, and must never hit another file's unsaved changes.
+      const editor = await vscode.window.showTextDocument(document);
+      if (vscode.window.activeTextEditor === editor)
+        await vscode.commands.executeCommand('workbench.action.files.revert');
+    },
+    review: registerEditDiffs(context),
+    subscribe(listener) {
+      const editorsChanged = (): void => {
+        listener({ kind: 'editors' });
+        listener({ kind: 'selection' });
+      };
+      const subscriptions = vscode.Disposable.from(
+        vscode.window.onDidChangeTextEditorSelection(() => listener({ kind: 'selection' })),
+        vscode.window.onDidChangeActiveTextEditor(editorsChanged),
+        vscode.window.tabGroups.onDidChangeTabs(editorsChanged),
+        vscode.workspace.onDidChangeWorkspaceFolders(() => listener({ kind: 'folders' })),
+        vscode.languages.onDidChangeDiagnostics(({ uris }) => {
+          const open = new Set(openFiles().map(({ uri }) => uri.toString()));
+          listener({ kind: 'diagnostics', uris: uris.map(String).filter((uri) => open.has(uri)) });
+        }),
+      );
+      return () => void subscriptions.dispose();
+    },
+  };
+}
+
+const fileRequests: Handlers<
+  'getWorkspaceFolders' | 'getOpenEditors' | 'openFile' | 'checkDocumentDirty' | 'saveDocument' | 'closeTab'
+> = {
+  getWorkspaceFolders: () => ({ folders: folders().map(String) }),
+  getOpenEditors: () => ({ editors: openFiles().map(({ uri, isActive }) => ({ uri: uri.toString(), isActive })) }),
+  async openFile({ uri, line, character, preview }) {
+    const position = typeof line === 'number' ? new vscode.Position(line, character ?? 0) : undefined;
+    const selection = position && new vscode.Range(position, position);
+    // The user may be typing in the terminal, and none of that may land in the file.
+    await vscode.window.showTextDocument(windowUri(uri), { selection, preview: preview ?? false, preserveFocus: true });
+    return { opened: true };
+  },
+  checkDocumentDirty: ({ uri }) => ({ isDirty: unsavedDocument(pathOfUri(uri)) !== undefined }),
+  async saveDocument({ uri }) {
+    const file = pathOfUri(uri);
+    return { saved: (await unsavedDocument(file)?.save()) ?? openFiles().some((open) => isFile(open.uri, file)) };
+  },
+  async closeTab({ uri }) {
+    const tabs = allTabs().filter((tab) => isFile(fileInTab(tab), pathOfUri(uri)));
+    return { closed: tabs.length > 0 && (await vscode.window.tabGroups.close(tabs, true)) };
+  },
+};
