@@ -182,10 +182,12 @@ interface Returned {
   'workspace.files': string[];
   'workspace.diagnose': Finding[];
   'staff.hire': { memberId: string };
-  'run.start': { runId: string };
+  /** `after` is the last event before this request's first. */
+  'run.start': { runId: string; after: number };
   'run.events': RunEvent[];
   'run.export': string;
-  'run.get': Run;
+  /** `seq` is the last event that `run` includes. */
+  'run.get': { run: Run; seq: number };
   'run.list': RunSummary[];
   'task.changes': FileChange[];
   'tree.read': { base64: string } | null;

@@ -1,1 +1,46 @@
-throw new Error('The engine is not built yet.');
+// The engine's process: one for each workspace, started by the first client that finds none.
+import { once } from 'node:events';
+import { existsSync, mkdirSync, rmSync, watch } from 'node:fs';
+import path from 'node:path';
+import { messageOf } from '../common/errors.ts';
+import { engineAddress, gomiHome, workspaceStateDir } from '../platform/home.ts';
+import { thisInstall } from '../platform/install.ts';
+import { requirePrograms } from '../platform/programs.ts';
+import { openEngine } from './engine.ts';
+import { createRpcServer } from './server/rpc-server.ts';
+import { openEventLog } from './store/event-log.ts';
+
+const IDLE_MS = 60_000;
+
+async function main(workspace: string): Promise<void> {
+  const home = gomiHome();
+  const stateDir = workspaceStateDir(home, workspace);
+  mkdirSync(stateDir, { recursive: true, mode: 0o700 });
+  const logFile = path.join(stateDir, 'events.db');
+  const log = openEventLog(logFile);
+  if (!log) return;
+  requirePrograms(['git']);
+
+  const engine = await openEngine({ install: thisInstall(), home, workspace, stateDir, log });
+  const server = createRpcServer((peer) => engine.connect(peer));
+  const address = engineAddress(stateDir);
+  // The log's lock is held, so a socket that is there belongs to a dead engine.
+  if (process.platform !== 'win32') rmSync(address, { force: true });
+  await once(server.listen(address), 'listening');
+
+  const exit = (): never => {
+    server.close();
+    log.close();
+    process.exit(0);
+  };
+  const idle = setTimeout(() => (engine.isIdle() ? exit() : idle.refresh()), IDLE_MS);
+  server.on('connection', (socket) => socket.once('close', () => idle.refresh()));
+  process.on('SIGTERM', exit);
+  watch(stateDir, (event) => event === 'rename' && !existsSync(logFile) && process.exit(0));
+}
+
+await main(process.argv[2] ?? '').catch((error: unknown) => {
+  // The client shows the last line of this log.
+  console.error(error, `\n${messageOf(error).replaceAll('\n', ' ')}`);
+  process.exit(1);
+});

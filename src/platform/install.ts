@@ -9,6 +9,8 @@ export const PROGRAMS = {
   'sandbox-reaper': 'src/engine/sandbox/programs/reaper.ts',
   'sandbox-terminal': 'src/engine/sandbox/programs/terminal.ts',
   workbench: 'src/workbench/main.ts',
+  'demo-agent': 'src/demo/main.ts',
+  'omp-guard': 'src/engine/agents/omp-guard.ts',
 };
 
 /** Where the parts of a built product lie. Everything is relative to `root`, so the folder can be moved. */

@@ -1,0 +1,75 @@
+import { execFile } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { promisify } from 'node:util';
+import type { Command } from 'commander';
+import type { Finding } from '../common/engine-api.ts';
+import { messageOf } from '../common/errors.ts';
+import { CONNECT_A_MODEL } from '../common/routes.ts';
+import { resolveWorkspace } from '../platform/home.ts';
+import { thisInstall } from '../platform/install.ts';
+import { findProgram, installCommand } from '../platform/programs.ts';
+import { subcommand, withEngine, type CommonOptions } from './engine-command.ts';
+import { say, sayJson } from './terminal.ts';
+
+/** Without one of these, nothing works. The rest are reported, but Gomi runs. */
+const ESSENTIAL = new Set(['git', 'Code - OSS', 'OMP', 'Engine']);
+
+export function addDoctorCommand(program: Command): void {
+  subcommand(program, 'doctor', 'say what is found, what is missing, and how to get it').action(
+    async (options: CommonOptions) => {
+      resolveWorkspace(options.dir);
+      const findings = await examine(options);
+      if (options.json) sayJson(findings);
+      else say(findings.map(({ name, ok, detail }) => `${ok ? '✓' : '✗'} ${name.padEnd(11)} ${detail}`).join('\n'));
+      process.exitCode = findings.some(({ name, ok }) => !ok && ESSENTIAL.has(name)) ? 1 : 0;
+    },
+  );
+}
+
+async function finding(name: string, look: () => string | Promise<string>): Promise<Finding> {
+  try {
+    return { name, ok: true, detail: await look() };
+  } catch (error) {
+    return { name, ok: false, detail: messageOf(error) };
+  }
+}
+
+const output = async (file: string, ...args: string[]): Promise<string> =>
+  (await promisify(execFile)(file, args, { cwd: '/' })).stdout.trim();
+
+function missing(detail: string): never {
+  throw new Error(detail);
+}
+
+async function examine(options: CommonOptions): Promise<Finding[]> {
+  const install = thisInstall();
+  const { modelEndpoint } = await import('../platform/model-endpoint.ts');
+  const fromEngine: Finding[] = [];
+  const findings = await Promise.all([
+    finding('Node', () => process.version),
+    finding('git', () => output(findProgram('git') ?? missing(`Not found. ${installCommand('git')}`), '--version')),
+    finding('Code - OSS', () =>
+      existsSync(install.extension) ? install.codeOss : missing('Not staged. Run `npm run build`.'),
+    ),
+    finding('OMP', () => output(install.bun, '--no-install', install.omp, '--version')),
+    finding(
+      'Browser',
+      () =>
+        findProgram('chromium') ??
+        missing(`Gomi opens in a tab. For a window of its own: ${installCommand('chromium')}`),
+    ),
+    finding('Model', () => {
+      const { model, baseUrl, apiKey } =
+        modelEndpoint(process.env) ?? missing(`None, so only the demo runs. ${CONNECT_A_MODEL}`);
+      return `${model} at ${baseUrl}, ${apiKey ? 'with' : 'without'} a key (not contacted)`;
+    }),
+    finding('Engine', async () => {
+      await withEngine(
+        options,
+        async (engine) => void fromEngine.push(...(await engine.call('workspace.diagnose', {}))),
+      );
+      return `Runs for ${resolveWorkspace(options.dir)}`;
+    }),
+  ]);
+  return [...findings, ...fromEngine];
+}

@@ -1,0 +1,28 @@
+import type { Command } from 'commander';
+import type { EngineClient } from '../client/connect.ts';
+import { thisInstall } from '../platform/install.ts';
+import { isInteractive } from './terminal.ts';
+
+export interface CommonOptions {
+  dir: string;
+  json?: boolean;
+}
+
+/** A subcommand with the options that every command takes. */
+export function subcommand(program: Command, usage: string, description: string): Command {
+  return program
+    .command(usage)
+    .description(description)
+    .option('--dir <DIR>', "the project's folder", '.')
+    .option('--json', 'print the result as JSON');
+}
+
+export async function withEngine(options: CommonOptions, work: (engine: EngineClient) => Promise<void>): Promise<void> {
+  const { connectEngine } = await import('../client/connect.ts');
+  const engine = await connectEngine({ install: thisInstall(), dir: options.dir, unattended: !isInteractive() });
+  try {
+    await work(engine);
+  } finally {
+    engine.close();
+  }
+}

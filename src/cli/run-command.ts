@@ -1,0 +1,140 @@
+import { readFile } from 'node:fs/promises';
+import { InvalidArgumentError, Option, type Command } from 'commander';
+import type { EngineClient } from '../client/connect.ts';
+import type { Params, Result } from '../common/engine-api.ts';
+import { messageOf, UNTRUSTED } from '../common/errors.ts';
+import { ROUTE_TITLES, type Route } from '../common/routes.ts';
+import { isActive, type Run } from '../common/state.ts';
+import { paragraphs, tail } from '../common/text.ts';
+import { subcommand, withEngine, type CommonOptions } from './engine-command.ts';
+import { fileJson, fileLines } from './file-list.ts';
+import { askLine, isInteractive, isYes, say, sayJson, tell } from './terminal.ts';
+import { watchRun } from './watch-run.ts';
+
+interface RunOptions extends CommonOptions {
+  route?: Exclude<Route['name'], 'command'>;
+  agentCommand?: string;
+  plan?: string;
+  check?: string | false;
+  concurrency?: number;
+  maxTokens?: number;
+  allowHost?: string[];
+  follows?: string;
+  trust?: boolean;
+  yes?: boolean;
+}
+
+function count(value: string): number {
+  if (!/^[1-9]\d*$/.test(value)) throw new InvalidArgumentError('It must be a whole number, 1 or more.');
+  return Number(value);
+}
+
+export function addRunCommand(program: Command): void {
+  const routes = Object.keys(ROUTE_TITLES).filter((name) => name !== 'command');
+  subcommand(program, 'run <REQUEST>', 'work on a request until there is a proposal; never applies it')
+    .addOption(new Option('--route <NAME>', 'one route for everyone').choices(routes).conflicts('agentCommand'))
+    .option(
+      '--agent-command <CMD>',
+      "a shell line as everyone's agent, given the prompt on standard input and GOMI_TASK_ID",
+    )
+    .option('--plan <FILE>', 'skip planning, and use the tasks in this JSON file')
+    .option('--check <CMD>', 'the command that checks the proposal')
+    .option('--no-check', 'run no check')
+    .option('--concurrency <N>', 'tasks at once', count)
+    .option('--max-tokens <N>', 'a limit for the whole run', count)
+    .option(
+      '--allow-host <HOST:PORT>',
+      'let agents and checks reach this host; repeatable',
+      (host, hosts?: string[]) => [...(hosts ?? []), host],
+    )
+    .option('--follows <RUN>', "continue that run's conversation, or revise its open proposal")
+    .option('--trust', 'for this run, allow the workspace, the route and the check')
+    .option('--yes', 'accept the plan')
+    .action(async (request: string, options: RunOptions) => {
+      try {
+        await withEngine(options, (engine) => runToProposal(engine, request, options));
+      } catch (error) {
+        if (!options.json) throw error;
+        tell(messageOf(error));
+        sayJson({ runId: null, status: 'failed', files: [], check: 'none', error: messageOf(error) });
+        process.exitCode = 1;
+      }
+    });
+}
+
+async function runToProposal(engine: EngineClient, request: string, options: RunOptions): Promise<void> {
+  const { agentCommand, route, check, concurrency, maxTokens } = options;
+  const { runId, after } = await start(engine, {
+    request,
+    origin: 'cli',
+    follows: options.follows,
+    trust: options.trust,
+    acceptPlan: options.yes,
+    allowHosts: options.allowHost,
+    plan: options.plan === undefined ? undefined : await readPlan(options.plan),
+    options: {
+      route: agentCommand === undefined ? route && { name: route } : { name: 'command', command: agentCommand },
+      check: check === false ? null : check,
+      concurrency,
+      maxTokens,
+    },
+  });
+  const cancel = (): void => void engine.call('run.cancel', { runId }).catch(() => {});
+  process.once('SIGINT', cancel).once('SIGTERM', cancel);
+  using watch = await watchRun(engine, runId, { after, asksPlan: !options.yes });
+  const run = await watch.until((current) => !isActive(current));
+
+  const checked = checkOf(run);
+  const error =
+    run.error ?? run.tasks.find((task) => run.status === 'partial' && task.origin !== 'ceo' && task.error)?.error;
+  if (options.json)
+    sayJson({
+      runId,
+      status: run.status,
+      files: fileJson(run.proposal?.files ?? []),
+      check: checked,
+      error,
+      report: run.report,
+    });
+  else if (run.report || run.proposal) say(outcomeText(run));
+  if (checked === 'failed') tell(tail(run.check?.log ?? '', 3000));
+  if (run.error || run.status === 'cancelled')
+    tell(`Run ${runId} ${run.error ? `failed: ${run.error}` : 'was cancelled.'}`);
+  process.exitCode = ['proposed', 'answered'].includes(run.status) && checked !== 'failed' ? 0 : 1;
+}
+
+async function readPlan(file: string): Promise<string> {
+  const bytes = await readFile(file).catch((error: unknown) => {
+    throw new Error(`Cannot read the plan file: ${messageOf(error)}`);
+  });
+  return new TextDecoder().decode(bytes);
+}
+
+async function start(engine: EngineClient, params: Params<'run.start'>): Promise<Result<'run.start'>> {
+  try {
+    return await engine.call('run.start', params);
+  } catch (error) {
+    if (messageOf(error) !== UNTRUSTED) throw error;
+    if (!isInteractive()) throw new Error(`${UNTRUSTED} Pass --trust to allow this run.`);
+    if (!isYes(await askLine(`Trust ${engine.info.workspace}? Agents will read its files and run its code. [y/N] `)))
+      throw error;
+    await engine.call('settings.change', { trusted: true });
+    return engine.call('run.start', params);
+  }
+}
+
+function checkOf({ check, proposal }: Run): 'passed' | 'failed' | 'none' {
+  if (!check || check.covers !== proposal?.tree) return 'none';
+  return check.status === 'passed' ? 'passed' : 'failed';
+}
+
+function outcomeText({ id, report, proposal }: Run): string {
+  return paragraphs(
+    report,
+    proposal && fileLines(proposal.files).join('\n'),
+    proposal?.leftOut.map(({ path, reason }) => `Left out: ${path} (${reason})`).join('\n'),
+    proposal?.warnings.map(({ path, message }) => `Note: ${path ? `${path}: ` : ''}${message}`).join('\n'),
+    proposal &&
+      `Nothing has been written. Read it with \`gomi diff ${id}\`, then \`gomi apply ${id}\` or \`gomi reject ${id}\`.`,
+  );
+}

@@ -1,0 +1,53 @@
+import type { RequestListener } from 'node:http';
+import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
+import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
+import { z } from 'zod';
+import type { Note } from '../../common/events.ts';
+
+export interface OfficeActions {
+  askUser(question: string, options: string[]): Promise<string>;
+  addNote(note: Pick<Note, 'text' | 'importance' | 'files'>): void;
+}
+
+const reply = (text: string): { content: { type: 'text'; text: string }[] } => ({ content: [{ type: 'text', text }] });
+
+/** The MCP server through which one task's agent talks to the user and the team. */
+export function officeTools(actions: OfficeActions): RequestListener {
+  return (request, response) => {
+    if (request.method !== 'POST') return void response.writeHead(405).end();
+    // Stateless: a server and a transport for each request.
+    const server = new McpServer({ name: 'gomi', version: '1' });
+    server.registerTool(
+      'ask_user',
+      {
+        description: 'Ask the user, only when the request is ambiguous and the project does not settle it.',
+        inputSchema: {
+          question: z.string().min(1).max(2000),
+          options: z.array(z.string().min(1).max(200)).max(6).optional(),
+        },
+      },
+      async ({ question, options = [] }) => reply(await actions.askUser(question, options)),
+    );
+    server.registerTool(
+      'add_note',
+      {
+        description: 'Record a finding for the team. "high" if other tasks depend on it.',
+        inputSchema: {
+          text: z.string().min(1).max(2000),
+          importance: z.enum(['low', 'high']),
+          files: z.array(z.string().max(1000)).max(50).optional(),
+        },
+      },
+      ({ text, importance, files = [] }) => {
+        actions.addNote({ text, importance, files });
+        return reply('Noted.');
+      },
+    );
+    const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: undefined });
+    response.once('close', () => void server.close());
+    server
+      .connect(transport)
+      .then(() => transport.handleRequest(request, response))
+      .catch(() => response.destroy());
+  };
+}

@@ -1,0 +1,86 @@
+import { mkdir, writeFile } from 'node:fs/promises';
+import path from 'node:path';
+import type { ModelEndpoint } from '../../platform/model-endpoint.ts';
+import type { Sandbox } from '../sandbox/sandbox.ts';
+import { startAcpAgent } from './acp-runner.ts';
+import type { Agent, AgentContext, Runner } from './agent.ts';
+import { openModelRelay } from './model-relay.ts';
+
+/** Servers that OMP would probe for, and the tools whose project files it would load code or settings from. */
+const DISABLED_PROVIDERS =
+  `ollama llama.cpp lm-studio agent-plugins agents agents-md native claude claude-md claude-plugins
+  cline codex cursor gemini github mcp-json omp-plugins opencode ssh-json vscode windsurf`.split(/\s+/);
+
+function workerConfig(guarded: boolean): object {
+  return {
+    disabledProviders: DISABLED_PROVIDERS,
+    startup: { checkUpdate: false },
+    marketplace: { autoUpdate: 'off' },
+    dev: { autoqa: false },
+    power: { sleepPrevention: 'off' },
+    memory: { backend: 'off' },
+    git: { enabled: false },
+    fetch: { enabled: false },
+    async: { enabled: false },
+    bash: { direnv: 'off', autoBackground: { enabled: false } },
+    // The shortest tool descriptions, and the edit form that most models get right.
+    edit: { mode: 'replace' },
+    tools: { xdev: false, intentTracing: false, approval: guarded ? { bash: 'prompt' } : {} },
+    // The relay waits out rate limits and server errors, and the office watches for silence. This is for broken streams.
+    retry: { maxRetries: 2, baseDelayMs: 500, modelFallback: false },
+    providers: { streamFirstEventTimeoutSeconds: 0, streamIdleTimeoutSeconds: 0 },
+  };
+}
+
+/** The bundled OMP, on a model that it reaches through the engine's relay and whose key it never sees. */
+export function ompRunner(endpoint: ModelEndpoint, context: AgentContext): Runner {
+  const relay = openModelRelay(endpoint, context);
+  return {
+    relay: relay.listener,
+    async start(sandbox) {
+      const agent = await startOmp(endpoint.model, sandbox, context);
+      return {
+        ...agent,
+        // OMP reports a provider's error as an ordinary reply, so only the relay knows that a turn failed.
+        prompt: (text, images) => agent.prompt(text, images).finally(() => relay.throwIfFailed()),
+      };
+    },
+  };
+}
+
+async function startOmp(model: string, sandbox: Sandbox, context: AgentContext): Promise<Agent> {
+  const { install, guarded, readOnly } = context;
+  const provider = {
+    api: 'openai-completions',
+    baseUrl: `${sandbox.serviceUrl}/model`,
+    auth: 'none',
+    models: [{ id: model, input: ['text', 'image'], omitMaxOutputTokens: true }],
+  };
+  const files = {
+    'models.yml': JSON.stringify({ providers: { gomi: provider } }),
+    'worker.yml': JSON.stringify(workerConfig(guarded)),
+    'system.md': context.instructions,
+    'bunfig.toml': '',
+  };
+  await mkdir(path.join(sandbox.temp.outside, 'omp'));
+  for (const [name, text] of Object.entries(files)) await writeFile(path.join(sandbox.temp.outside, 'omp', name), text);
+  const state = path.join(sandbox.temp.inside, 'omp');
+
+  const tools = readOnly ? ['read', 'grep', 'glob'] : ['read', 'grep', 'glob', 'edit', 'write', 'bash'];
+  const argv = [
+    // Left to itself, Bun would load the project's .env and run what its bunfig.toml preloads.
+    [install.bun, '--no-install', '--no-env-file', `--config=${path.join(state, 'bunfig.toml')}`, install.omp, 'acp'],
+    ['--config', path.join(state, 'worker.yml'), '--system-prompt', path.join(state, 'system.md')],
+    ['--model', `gomi/${model}`, '--tools', tools.join(), '--approval-mode', 'yolo'],
+    ['--no-extensions', '--no-skills', '--no-rules', '--no-lsp', '--no-title', '--allow-home'],
+    sandbox.confinement === 'none' ? ['--extension', install.program('omp-guard')] : [],
+  ].flat();
+  const env = {
+    PI_CODING_AGENT_DIR: state,
+    OMP_SKIP_SETUP: '1',
+    // A question to the user takes as long as it takes.
+    OMP_MCP_TIMEOUT_MS: '0',
+    AWS_EC2_METADATA_DISABLED: 'true',
+  };
+  return startAcpAgent({ name: 'OMP', argv, env, instructed: true }, sandbox, context);
+}

@@ -1,0 +1,31 @@
+import { CONNECT_A_MODEL, type Route } from '../../common/routes.ts';
+import { modelEndpoint } from '../../platform/model-endpoint.ts';
+import { startAcpAgent } from './acp-runner.ts';
+import type { AgentContext, Runner } from './agent.ts';
+import { commandAgent } from './command-runner.ts';
+import { ompRunner } from './omp-runner.ts';
+
+type MakeRunner = (context: AgentContext) => Runner;
+
+/** How to run a route. Throws, with what to do about it, if it cannot run for this client. */
+export function runnerFor(route: Route, { env, guarded }: Pick<AgentContext, 'env' | 'guarded'>): MakeRunner {
+  switch (route.name) {
+    case 'demo-runtime':
+      return (context) => {
+        const argv = [context.install.node, context.install.program('demo-agent')];
+        return { start: (sandbox) => startAcpAgent({ name: 'The demo', argv }, sandbox, context) };
+      };
+    case 'openai-compatible-api': {
+      const endpoint = modelEndpoint(env);
+      if (!endpoint) throw new Error(`No model is set up. ${CONNECT_A_MODEL}`);
+      return (context) => ompRunner(endpoint, context);
+    }
+    case 'command':
+      if (guarded) throw new Error(NEEDS_A_SANDBOX);
+      return (context) => ({ start: async (sandbox) => commandAgent(route.command, sandbox, context) });
+  }
+}
+
+const NEEDS_A_SANDBOX =
+  'No sandbox works here, so this agent could change anything that you can. `gomi doctor` says how to get one. ' +
+  'To accept the risk for this workspace, run `gomi config allowUnconfined true`.';

@@ -1,0 +1,164 @@
+import { randomUUID } from 'node:crypto';
+import { addAbortListener } from 'node:events';
+import { messageOf } from '../../common/errors.ts';
+import type { TaskResult } from '../../common/events.ts';
+import { ROLE_INFO } from '../../common/roles.ts';
+import type { Route } from '../../common/routes.ts';
+import type { Member } from '../../common/staff.ts';
+import type { Run } from '../../common/state.ts';
+import { head } from '../../common/text.ts';
+import type { Agent, Image } from '../agents/agent.ts';
+import { officeTools } from '../agents/office-tools.ts';
+import { runnerFor } from '../agents/runners.ts';
+import type { Desk } from '../desks/desk.ts';
+import { openDesk } from '../desks/open-desk.ts';
+import { instructionsFor } from './instructions.ts';
+import type { Office, Shift } from './office.ts';
+import { openReporter } from './reporter.ts';
+
+const MAX_SUMMARY_CHARS = 20_000;
+
+export interface Assignment {
+  taskId: string;
+  member: Member;
+  /** The tree that the agent's copy starts from. */
+  tree: string;
+  stopper: AbortController;
+}
+
+export type Say = (text: string, images?: readonly Image[]) => Promise<string>;
+
+interface Outcome<T> {
+  value: T;
+  summary: string;
+  /** Throws if the copy that the agent left cannot count as done. */
+  verify?(tree: string): Promise<void>;
+}
+
+export const routeOf = (run: Pick<Run, 'options' | 'defaultRoute'>, member: Member): Route =>
+  run.options.route ?? member.route ?? run.defaultRoute ?? { name: 'demo-runtime' };
+
+export const isGuarded = ({ confinement, log }: Office): boolean =>
+  confinement === 'none' && !log.state().settings.allowUnconfined;
+
+/**
+ * One task from start to end: seats the member's agent at a desk, lets `work` talk to it, and logs what the copy then
+ * holds as the result. A failure is logged, with what had been written by then, and thrown again.
+ */
+export async function attend<T>(
+  shift: Shift,
+  assignment: Assignment,
+  work: (say: Say) => Promise<Outcome<T>>,
+): Promise<T> {
+  const { office, runId } = shift;
+  const { taskId, member, tree, stopper } = assignment;
+  const route = routeOf(office.log.run(runId), member);
+  using _stopWithRun = addAbortListener(shift.signal, () => stopper.abort(shift.signal.reason));
+  office.log.append(runId, { type: 'task.started', taskId, memberId: member.id, route: route.name });
+
+  let desk: Desk | undefined;
+  const resultOf = async (summary: string): Promise<TaskResult> => {
+    await desk?.sandbox.close();
+    const left = desk && !ROLE_INFO[member.role].readOnly ? await desk.collect() : { tree, leftOut: [], warnings: [] };
+    return {
+      ...left,
+      base: tree,
+      summary: head(summary, MAX_SUMMARY_CHARS),
+      files: await office.changes.diff(tree, left.tree),
+    };
+  };
+  try {
+    const outcome = await converse(shift, assignment, route, work, (opened) => (desk = opened));
+    const result = await resultOf(outcome.summary);
+    await outcome.verify?.(result.tree);
+    office.log.append(runId, { type: 'task.finished', taskId, result });
+    return outcome.value;
+  } catch (error) {
+    const result = await resultOf('').catch(() => undefined);
+    office.log.append(runId, {
+      type: 'task.failed',
+      taskId,
+      error: messageOf(error),
+      result: result?.files.length ? result : undefined,
+    });
+    throw error;
+  } finally {
+    stopper.abort();
+    shift.desks.delete(taskId);
+    await desk?.[Symbol.asyncDispose]();
+  }
+}
+
+async function converse<T>(
+  shift: Shift,
+  { taskId, member, tree, stopper }: Assignment,
+  route: Route,
+  work: (say: Say) => Promise<Outcome<T>>,
+  onDesk: (desk: Desk) => void,
+): Promise<Outcome<T>> {
+  const { office, runId, mandate } = shift;
+  const { signal } = stopper;
+  using reporter = openReporter(shift, taskId, stopper);
+  const { readOnly } = ROLE_INFO[member.role];
+  const instructions = await instructionsFor(office, member, tree);
+  const context = {
+    install: office.install,
+    env: mandate.env,
+    guarded: isGuarded(office),
+    taskId,
+    instructions,
+    readOnly,
+    reporter,
+    signal,
+  };
+  const runner = runnerFor(route, context)(context);
+  const tools = officeTools({
+    askUser: (text, options) => reporter.ask({ kind: 'agent', text, options }),
+    addNote: (note) =>
+      office.log.append(runId, {
+        type: 'note.added',
+        note: { ...note, id: randomUUID(), taskId, memberId: member.id },
+      }),
+  });
+  const desk = await openDesk(office, mandate, {
+    runId,
+    taskId,
+    tree,
+    readOnly,
+    login: runner.login,
+    providerHosts: runner.providerHosts,
+    service: (request, response) =>
+      (request.url?.startsWith('/model/') && runner.relay ? runner.relay : tools)(request, response),
+  });
+  onDesk(desk);
+  shift.desks.set(taskId, desk);
+
+  signal.throwIfAborted();
+  const stopped = Promise.withResolvers<never>();
+  using _stop = addAbortListener(signal, () => stopped.reject(signal.reason));
+  const talk = async (): Promise<Outcome<T>> => work(withMessages(shift, taskId, await runner.start(desk.sandbox)));
+  return await Promise.race([talk(), stopped.promise]);
+}
+
+/** A turn is not over until the agent has heard all that the user has told it meanwhile. */
+function withMessages({ office: { log }, runId }: Shift, taskId: string, agent: Agent): Say {
+  let heard = 0;
+  const unheard = (): string => {
+    const messages =
+      log
+        .run(runId)
+        .tasks.find(({ id }) => id === taskId)
+        ?.messages?.slice(heard) ?? [];
+    heard += messages.length;
+    return messages.map((message) => `\n\nThe user says: ${message}`).join('');
+  };
+  return async (text, images) => {
+    using _interrupt = log.listen((event) => {
+      if (event.type === 'task.messaged' && event.runId === runId && event.taskId === taskId) agent.interrupt?.();
+    });
+    let reply = await agent.prompt(text + unheard(), images);
+    for (let more = unheard(); more; more = unheard())
+      reply = await agent.prompt(`${more.trim()}\n\nGo on with the task.`);
+    return reply;
+  };
+}

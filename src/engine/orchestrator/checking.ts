@@ -1,0 +1,98 @@
+import type { CheckResult } from '../../common/changes.ts';
+import { workTasks } from '../../common/state.ts';
+import { fenced, paragraphs, tail } from '../../common/text.ts';
+import { detectCheck } from '../checks/detect-check.ts';
+import { runCheck } from '../checks/run-check.ts';
+import { openDesk } from '../desks/open-desk.ts';
+import { addTask } from './add-task.ts';
+import { isGuarded } from './attend.ts';
+import type { Shift } from './office.ts';
+
+type Checker = Pick<Shift, 'office' | 'runId' | 'mandate' | 'signal'>;
+
+const CONFIRM = 'Use it';
+const NO_CHECK = 'No check';
+
+/** Settles which command checks the run, asking once for the workspace if nobody has said. Null is for no check. */
+export async function settleCheck({ office, runId, mandate, signal }: Checker): Promise<string | null> {
+  const { log, changes, questions } = office;
+  const { options, snapshot = '' } = log.run(runId);
+  const chosen = options.check === undefined ? log.state().settings.check : options.check;
+  if (chosen !== undefined) return chosen;
+
+  const detected = await detectCheck((path) => changes.read(snapshot, path), await changes.files());
+  if (!detected) return null;
+  if (mandate.trust) {
+    log.append(runId, { type: 'check.chosen', command: detected });
+    return detected;
+  }
+  if (mandate.unattended) {
+    throw new Error(
+      `The project's check seems to be \`${detected}\`. Confirm it with --trust, or pass --check CMD or --no-check.`,
+    );
+  }
+  const text = 'Which command checks this project? It runs on each proposal before you review it.';
+  const answer = await questions.ask(
+    runId,
+    { kind: 'check', text, suggestion: detected, options: [CONFIRM, NO_CHECK] },
+    signal,
+  );
+  const check = answer === NO_CHECK ? null : answer === CONFIRM ? detected : answer;
+  log.appendToWorkspace({ type: 'settings.changed', settings: { ...log.state().settings, check } });
+  return check;
+}
+
+/** Runs the run's check on `tree`, and logs the result as covering the proposal `covers`. */
+export async function checkTree(
+  checker: Checker,
+  trees: { base: string; tree: string; covers: string },
+): Promise<CheckResult | undefined> {
+  const { office, runId, mandate, signal } = checker;
+  const command = await settleCheck(checker);
+  if (command === null || !(await mayRun(checker, command))) return undefined;
+  office.log.append(runId, { type: 'check.started', command });
+  try {
+    const open = (tree: string): ReturnType<typeof openDesk> => openDesk(office, mandate, { runId, tree });
+    const result = await runCheck({
+      command,
+      base: trees.base,
+      tree: trees.tree,
+      changes: office.changes,
+      open,
+      signal,
+    });
+    office.log.append(runId, { type: 'check.finished', covers: trees.covers, result });
+    return result;
+  } catch (error) {
+    office.log.append(runId, { type: 'check.abandoned' });
+    throw error;
+  }
+}
+
+/** A check runs code that agents wrote, so without a sandbox it needs the user's word each time. */
+async function mayRun({ office, runId, mandate, signal }: Checker, command: string): Promise<boolean> {
+  if (!isGuarded(office)) return true;
+  const text = `No sandbox works here. Run the check \`${command}\`, and any install before it, with your own rights? It runs code that agents wrote.`;
+  if (mandate.unattended)
+    throw new Error(`${text}\nUse a terminal, pass --no-check, or run \`gomi config allowUnconfined true\`.`);
+  return (await office.questions.ask(runId, { kind: 'command', text, options: ['Allow', 'Deny'] }, signal)) === 'Allow';
+}
+
+/** Gives new failures to the agent whose files the log names most, or else to the last one that changed any. */
+export function requestRepair({ office: { log }, runId }: Shift, check: CheckResult): void {
+  const authors = workTasks(log.run(runId)).filter(({ status, result }) => status === 'done' && result?.files.length);
+  const mentions = ({ result }: (typeof authors)[number]): number =>
+    result?.files.filter(({ path }) => check.log.includes(path.slice(path.lastIndexOf('/') + 1))).length ?? 0;
+  addTask(log, runId, {
+    origin: 'check',
+    role: authors.toSorted((a, b) => mentions(a) - mentions(b)).at(-1)?.role ?? 'qa',
+    title: 'Fix what the check found',
+    prompt: paragraphs(
+      `The team's merged work is in your copy, and \`${check.command}\` fails on it.`,
+      check.newFailures.length > 0 && `These are new:\n${check.newFailures.join('\n')}`,
+      check.oldFailures.length > 0 && `These failed before, so leave them:\n${check.oldFailures.join('\n')}`,
+      fenced(tail(check.log, 12_000)),
+      'Fix the cause. Do not weaken, skip or delete a test to make it pass.',
+    ),
+  });
+}

@@ -1,0 +1,119 @@
+import type { Proposal } from '../../common/changes.ts';
+import { messageOf } from '../../common/errors.ts';
+import { workTasks, type Run } from '../../common/state.ts';
+import { paragraphs } from '../../common/text.ts';
+import { makeProposal } from '../review/review.ts';
+import { checkTree, requestRepair, settleCheck } from './checking.ts';
+import { combine, workSoFar, type Combined } from './combine.ts';
+import type { Shift } from './office.ts';
+import { makePlan, withFreshIds } from './planning.ts';
+import { teamSummary, writeReport } from './report.ts';
+import { readyTasks, runTasks } from './run-tasks.ts';
+
+const MAX_CHECK_REPAIRS = 2;
+
+export class Cancelled extends Error {}
+
+/**
+ * Takes a run from wherever its log says that it is to the next point at which it waits for the user. Starting,
+ * resuming after a crash, retrying a task and revising a proposal are all this one function.
+ */
+export async function drive(shift: Shift): Promise<void> {
+  const { office, runId, mandate } = shift;
+  const run = (): Run => office.log.run(runId);
+  try {
+    if (!run().snapshot) {
+      const tree = await office.changes.snapshot(await office.editor.buffers());
+      office.log.append(runId, { type: 'run.snapshotted', tree });
+    }
+    if (run().status === 'planning') await plan(shift);
+    const { status, plan: proposed } = run();
+    if (status === 'awaiting-plan' && proposed) {
+      shift.signal.throwIfAborted();
+      if (mandate.acceptPlan) office.log.append(runId, { type: 'plan.accepted', plan: withFreshIds(proposed, run()) });
+      else if (mandate.unattended) throw new Error('The plan needs your acceptance. Pass --yes, or use a terminal.');
+    }
+    if (run().status === 'working') await work(shift);
+  } catch (thrown) {
+    const error: unknown = shift.signal.aborted ? shift.signal.reason : thrown;
+    // Whatever ended the run, finished work stays reviewable.
+    const combined = run().snapshot && (await combine(shift, () => true, false).catch(() => undefined));
+    if (combined) await propose(shift, combined).catch(() => undefined);
+    office.log.append(
+      runId,
+      error instanceof Cancelled ? { type: 'run.cancelled' } : { type: 'run.failed', error: messageOf(error) },
+    );
+  }
+}
+
+async function plan(shift: Shift): Promise<void> {
+  const { log } = shift.office;
+  const run = log.run(shift.runId);
+  const outcome = await makePlan(shift, workSoFar(run).tree);
+  if ('plan' in outcome) log.append(run.id, { type: 'plan.proposed', plan: outcome.plan });
+  else log.append(run.id, { type: run.proposal ? 'run.offered' : 'run.answered', report: outcome.answer });
+}
+
+async function work(shift: Shift): Promise<void> {
+  const { log } = shift.office;
+  const run = (): Run => log.run(shift.runId);
+  // The user confirms the check while the agents work.
+  const checkSettled = settleCheck(shift).catch((error: unknown) => shift.fail(new Error(messageOf(error))));
+  if (shift.mandate.unattended) await checkSettled;
+
+  for (let repairs = 0; ;) {
+    await runTasks(shift);
+    shift.signal.throwIfAborted();
+    const combined = await combine(shift, () => true, true);
+    if (!combined) continue;
+    const proposal = await propose(shift, combined);
+    if (readyTasks(run()).length > 0) continue;
+    if (!proposal) return endWithoutChanges(shift, combined);
+
+    await checkSettled;
+    const check =
+      run().check?.covers !== proposal.tree && (await checkTree(shift, { ...proposal, covers: proposal.tree }));
+    // The check would only complain of the work that a failed task has left undone.
+    const complete = workTasks(run()).every(({ status }) => status === 'done');
+    if (check && check.status === 'failed' && complete && repairs++ < MAX_CHECK_REPAIRS) {
+      requestRepair(shift, check);
+      continue;
+    }
+    const report = await writeReport(shift, proposal);
+    shift.signal.throwIfAborted();
+    if (readyTasks(run()).length === 0) return log.append(shift.runId, { type: 'run.offered', report });
+  }
+}
+
+/** Logs the merged work as the run's next revision, if there is any. */
+async function propose({ office: { log, changes }, runId }: Shift, combined: Combined): Promise<Proposal | undefined> {
+  const { proposal: current } = log.run(runId);
+  if (!current && combined.tree === combined.base) return undefined;
+  if (current?.tree === combined.tree && current.taskIds.length === combined.taskIds.length) return current;
+  const { base, tree, taskIds } = combined;
+  const proposal = await makeProposal(changes, log.run(runId), { base, tree, taskIds }, log.state().settings.check);
+  for (const { title } of combined.unmerged) {
+    proposal.warnings.push({
+      message: `"${title}" conflicts with other work and is not included. Its changes are kept with the task.`,
+    });
+  }
+  log.append(runId, { type: 'proposal.made', proposal });
+  return proposal;
+}
+
+function endWithoutChanges({ office: { log }, runId }: Shift, { taskIds }: Combined): void {
+  const run = log.run(runId);
+  const failed = workTasks(run).filter(({ status }) => status === 'failed');
+  if (failed.length > 0) throw new Error([...new Set(failed.map(({ error }) => error))].slice(0, 5).join('\n'));
+  const leftOut = run.tasks.filter(({ id }) => taskIds.includes(id)).flatMap(({ result }) => result?.leftOut ?? []);
+  const report = paragraphs(
+    teamSummary(run),
+    'No file needs to change.',
+    leftOut.length > 0 &&
+      `Written but left out: ${leftOut
+        .slice(0, 20)
+        .map(({ path, reason }) => `${path} (${reason})`)
+        .join(', ')}.`,
+  );
+  log.append(runId, { type: 'run.answered', report });
+}

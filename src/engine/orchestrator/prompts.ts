@@ -1,0 +1,97 @@
+import type { Attachment } from '../../common/engine-api.ts';
+import { ROLE_INFO, WORKER_ROLES } from '../../common/roles.ts';
+import { isAsleep } from '../../common/staff.ts';
+import { workTasks, type Run, type Task, type WorkspaceState } from '../../common/state.ts';
+import { fenced, head, paragraphs } from '../../common/text.ts';
+
+const MAX_LISTED_FILES = 300;
+const MAX_EARLIER_RUNS = 5;
+const MAX_DIFF_CHARS = 60_000;
+
+const list = (heading: string, items: readonly string[]): string | false =>
+  items.length > 0 && `${heading}\n${items.map((item) => `- ${item}`).join('\n')}`;
+
+function requestOf(run: Run, attachments: readonly Attachment[]): string {
+  return paragraphs(
+    `The user's request:\n${run.request}`,
+    ...(run.followUps ?? []).map((request) => `After seeing the work so far, the user asked:\n${request}`),
+    ...attachments.map((attachment) => {
+      if (attachment.kind === 'file') return `The user points to ${attachment.path}.`;
+      return attachment.kind === 'text' && `The user attached ${attachment.label}:\n${fenced(attachment.text)}`;
+    }),
+  );
+}
+
+function earlierRuns(state: WorkspaceState, run: Run): string[] {
+  const earlier: string[] = [];
+  for (
+    let before = state.runs[run.follows ?? ''];
+    before && earlier.length < MAX_EARLIER_RUNS;
+    before = state.runs[before.follows ?? '']
+  ) {
+    earlier.unshift(
+      `"${head(before.request, 1000)}" (${before.status}): ${head(before.report ?? before.error ?? '', 2000)}`,
+    );
+  }
+  return earlier;
+}
+
+const outcomeOf = (task: Task): string =>
+  `${task.title} (${ROLE_INFO[task.role].title}, ${task.status}): ${head(task.error ?? task.result?.summary ?? '', 4000)}`;
+
+export function planningPrompt(
+  state: WorkspaceState,
+  run: Run,
+  brief: { attachments: readonly Attachment[]; files: readonly string[]; feedback?: string },
+): string {
+  const roles = WORKER_ROLES.filter((role) => !isAsleep(state.staff, role));
+  const nearest = brief.files.toSorted((a, b) => a.split('/').length - b.split('/').length).slice(0, MAX_LISTED_FILES);
+  const shown =
+    nearest.length < brief.files.length ? `${nearest.length} of the project's ${brief.files.length}` : "The project's";
+  return paragraphs(
+    list('Earlier in this conversation:', earlierRuns(state, run)),
+    requestOf(run, brief.attachments),
+    run.proposal && list('Already done, and in your copy of the project:', workTasks(run).map(outcomeOf)),
+    brief.feedback !== undefined &&
+      `The user turned down this plan:\n${JSON.stringify(run.plan)}\nTheir reason: ${brief.feedback || 'none given'}`,
+    `${shown} files:\n${nearest.sort().join('\n')}`,
+    list(
+      'Plan the work for these roles:',
+      roles.map((role) => `${role}: ${ROLE_INFO[role].duty}`),
+    ),
+    'End your turn with one JSON object and nothing after it:\n' +
+      '{"summary": "the approach, in a sentence", "tasks": [{"id": "short-name", "role": "one of the roles", "title": "a few words", ' +
+      '"prompt": "what to do, in which files, and how to tell that it is done", "dependsOn": ["ids"]}]}\n' +
+      'If nothing needs to change, as for a question: {"answer": "your answer, in Markdown"}',
+  );
+}
+
+export function taskPrompt(run: Run, task: Task, attachments: readonly Attachment[]): string {
+  const others = workTasks(run).filter(({ id }) => id !== task.id);
+  const before = others.filter(({ id, status }) => task.dependsOn.includes(id) && status === 'done');
+  const beside = others.filter(({ status }) => status === 'queued' || status === 'working');
+  return paragraphs(
+    requestOf(run, attachments),
+    list('Done before you, and in your copy:', before.map(outcomeOf)),
+    list(
+      "The team's findings:",
+      run.notes.filter(({ importance }) => importance === 'high').map(({ text }) => text),
+    ),
+    list(
+      'Colleagues do these in their own copies, so leave them alone:',
+      beside.slice(0, 30).map(({ title }) => title),
+    ),
+    `Your task (${task.id}): ${task.title}`,
+    task.prompt,
+  );
+}
+
+export function reportPrompt(run: Run, patch: string, facts: string): string {
+  return paragraphs(
+    requestOf(run, []),
+    list('What the team says that it did:', workTasks(run).map(outcomeOf)),
+    `The merged change, which is in your copy:\n${fenced(head(patch, MAX_DIFF_CHARS), 'diff')}`,
+    `The user will see this below your report:\n${facts}`,
+    'Write the final report for the user, in a few lines of Markdown: what changed and why, and anything that they asked for and did not get.',
+  );
+}

@@ -1,0 +1,61 @@
+import type { Proposal } from '../../common/changes.ts';
+import { PLANNING_TASK, REPORT_TASK } from '../../common/plan.ts';
+import { checkBadge, workTasks, type Run } from '../../common/state.ts';
+import { head, paragraphs } from '../../common/text.ts';
+import { attend, routeOf } from './attend.ts';
+import type { Shift } from './office.ts';
+import { ceoAssignment } from './planning.ts';
+import { reportPrompt } from './prompts.ts';
+
+/** What the agents themselves said of their finished tasks. */
+export function teamSummary(run: Run): string {
+  const done = workTasks(run).filter(({ status }) => status === 'done');
+  if (done.length === 1) return done[0]?.result?.summary || (done[0]?.title ?? '');
+  return done
+    .map(
+      ({ title, result }) =>
+        `- ${title}${result?.summary ? `: ${head(result.summary.replace(/\s+/g, ' '), 400)}` : ''}`,
+    )
+    .join('\n');
+}
+
+/** The CEO's account of the proposal, followed by the facts from the log, which no model can embellish. */
+export async function writeReport(shift: Shift, proposal: Proposal): Promise<string> {
+  const { log, changes } = shift.office;
+  const run = log.run(shift.runId);
+  const facts = paragraphs(checkFact(run), ...unfinished(run));
+  const assignment = ceoAssignment(shift, REPORT_TASK, proposal.tree);
+  // One task's own summary is a report already, and a command that was only given tasks does not expect this prompt.
+  const planned = run.tasks.some(({ id }) => id === PLANNING_TASK);
+  const worthATurn = workTasks(run).length > 1 && (planned || routeOf(run, assignment.member).name !== 'command');
+  const account =
+    worthATurn &&
+    (await attend(shift, assignment, async (say) => {
+      const patch = await changes.patch(proposal.base, proposal.tree);
+      const summary = await say(reportPrompt(run, patch.toString('utf8', 0, 1_000_000), facts));
+      return { value: head(summary, 20_000), summary };
+      // The failure is in the log, and the proposal is as good without the CEO's words.
+    }).catch(() => undefined));
+  return paragraphs(account || teamSummary(run), facts);
+}
+
+function checkFact(run: Run): string {
+  const command = `\`${run.check?.command}\``;
+  switch (checkBadge(run)) {
+    case 'passed':
+      return `**Checked:** ${command} passed on this proposal.`;
+    case 'failed':
+      return `**The check failed:** ${command}${run.check?.newFailures.length ? `, in ${head(run.check.newFailures.join(', '), 500)}` : ''}.`;
+    case 'failed-before':
+      return `**Checked:** ${command} fails, but only as it did before this change.`;
+    default:
+      return '**Not checked:** no check has run on this proposal.';
+  }
+}
+
+function unfinished(run: Run): string[] {
+  const reasons = { queued: 'it needs a task that failed.', skipped: 'you skipped it.', working: '', failed: '' };
+  return workTasks(run).flatMap(({ title, status, error }) =>
+    status === 'done' ? [] : [`**Not done:** ${title}: ${head(error ?? reasons[status], 500)}`],
+  );
+}

@@ -1,0 +1,86 @@
+import { setMaxListeners } from 'node:events';
+import type { Attachment } from '../../common/engine-api.ts';
+import { REPORT_TASK } from '../../common/plan.ts';
+import { isActive, type Run } from '../../common/state.ts';
+import { readAttachments } from './attachments.ts';
+import { Cancelled, drive } from './drive.ts';
+import type { Mandate, Office, Shift } from './office.ts';
+
+export interface Shifts {
+  /** The work that is going on for a run, if any. */
+  of(runId: string): Shift | undefined;
+  /** Makes sure that the office is working on the run. */
+  begin(runId: string, mandate: Mandate, preparing?: Promise<void>): void;
+  cancel(runId: string, mandate: Mandate): Promise<void>;
+  /** Takes up the runs that an earlier engine left unfinished. */
+  resumeAll(mandate: Mandate): void;
+  busy(): boolean;
+}
+
+export function openShifts(office: Office, onEnd: (runId: string) => void): Shifts {
+  const { log } = office;
+  const shifts = new Map<string, { shift: Shift; ended: Promise<void> }>();
+  const needsWork = (run: Run): boolean => run.status === 'planning' || run.status === 'working';
+
+  function begin(runId: string, mandate: Mandate, preparing?: Promise<void>): void {
+    if (shifts.has(runId)) return;
+    const controller = new AbortController();
+    setMaxListeners(0, controller.signal);
+    let attachments: Promise<Attachment[]> | undefined;
+    const shift: Shift = {
+      office,
+      runId,
+      mandate,
+      signal: controller.signal,
+      fail: (error) => controller.abort(error),
+      stoppers: new Map(),
+      desks: new Map(),
+      attachments: () =>
+        (attachments ??= Promise.resolve(preparing).then(() => readAttachments(office.stateDir, runId))),
+    };
+    const ended = drive(shift).then(
+      () => {
+        controller.abort();
+        shifts.delete(runId);
+        // The user may have answered between the last event and now.
+        if (needsWork(log.run(runId))) begin(runId, mandate);
+        else onEnd(runId);
+      },
+      (error: unknown) => {
+        // Not even the failure could be logged. Clients see the engine go, and the next one resumes the run.
+        console.error(error);
+        process.exit(1);
+      },
+    );
+    shifts.set(runId, { shift, ended });
+  }
+
+  return {
+    begin,
+    of: (runId) => shifts.get(runId)?.shift,
+    busy: () => shifts.size > 0,
+    async cancel(runId, mandate) {
+      if (!isActive(log.run(runId))) throw new Error(`Run ${runId} has already ended.`);
+      begin(runId, mandate);
+      const current = shifts.get(runId);
+      current?.shift.fail(new Cancelled('The run was cancelled.'));
+      await current?.ended;
+      if (log.run(runId).status === 'awaiting-plan') log.append(runId, { type: 'run.cancelled' });
+    },
+    resumeAll(mandate) {
+      for (const run of Object.values(log.state().runs)) {
+        for (const { id } of run.questions) log.append(run.id, { type: 'question.closed', questionId: id });
+        if (run.checking !== undefined) log.append(run.id, { type: 'check.abandoned' });
+        for (const { id: taskId } of run.tasks.filter(({ status }) => status === 'working')) {
+          log.append(
+            run.id,
+            taskId === REPORT_TASK
+              ? { type: 'task.failed', taskId, error: 'The engine stopped.' }
+              : { type: 'task.retried', taskId },
+          );
+        }
+        if (needsWork(run)) begin(run.id, mandate);
+      }
+    },
+  };
+}

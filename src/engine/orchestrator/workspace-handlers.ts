@@ -1,0 +1,52 @@
+import { existsSync, readFileSync } from 'node:fs';
+import path from 'node:path';
+import { DEMO_REQUEST, SAMPLE_NAME } from '../../common/demo.ts';
+import type { EngineInfo, Finding } from '../../common/engine-api.ts';
+import { defaultRoute } from '../../common/routes.ts';
+import { plural } from '../../common/text.ts';
+import type { Caller, Handlers } from '../server/handlers.ts';
+import type { Office } from './office.ts';
+
+const MAX_MENTIONS = 20;
+
+export function engineInfo({ workspace, confinement }: Office, { env }: Caller): EngineInfo {
+  const manifest = path.join(workspace, 'package.json');
+  const isSample = existsSync(manifest) && readFileSync(manifest, 'utf8').includes(`"${SAMPLE_NAME}"`);
+  return {
+    workspace,
+    confinement,
+    pid: process.pid,
+    defaultRoute: defaultRoute(env),
+    model: env.GOMI_CLOUD_LLM_MODEL,
+    demoRequest: isSample ? DEMO_REQUEST : undefined,
+  };
+}
+
+export function workspaceHandlers(
+  { log, changes, stateDir }: Office,
+  sandbox: Finding,
+): Handlers<'workspace.files' | 'workspace.diagnose' | 'settings.change'> {
+  return {
+    async 'workspace.files'({ query }) {
+      const wanted = query.toLowerCase();
+      const rank = (file: string): number =>
+        (path.posix.basename(file).toLowerCase().includes(wanted) ? 0 : 10_000) + file.length;
+      const matches = (await changes.files()).filter((file) => file.toLowerCase().includes(wanted));
+      return matches.sort((a, b) => rank(a) - rank(b)).slice(0, MAX_MENTIONS);
+    },
+    async 'workspace.diagnose'() {
+      const runs = plural(Object.keys(log.state().runs).length, 'run');
+      const megabytes = ((await changes.size()) / 1e6).toFixed(1);
+      return [
+        sandbox,
+        { name: 'Storage', ok: true, detail: `${megabytes} MB for this workspace's ${runs}, in ${stateDir}` },
+      ];
+    },
+    'settings.change'(change) {
+      const { settings } = log.state();
+      const changed = { ...settings, ...change };
+      if (JSON.stringify(changed) !== JSON.stringify(settings))
+        log.appendToWorkspace({ type: 'settings.changed', settings: changed });
+    },
+  };
+}
