@@ -8,7 +8,7 @@ const at = (line: number, character = 0) => ({ line, character });
 /** An editor with no window, behind the real server. ide.test.ts covers the real one. */
 export function memoryEditor(dir: string) {
   const uriOf = (name: string) => pathToFileURL(path.resolve(dir, name)).href;
-  let listener = (_: EditorEvent) => {};
+  let listener: (event: EditorEvent) => void = () => {};
   const state = {
     folders: [dir],
     open: [] as string[],

@@ -66,8 +66,14 @@ test('without a terminal, a question fails at once and names the option that ans
 test("an agent's control characters never reach the terminal", async () => {
   const gomi = withGomi(tempDir());
   const { stdout, stderr } = await gomi.cli(
-    ...['run', 'x', '--trust', '--yes', '--plan', gomi.planFile([task('a')])],
-    ...['--agent-command', String.raw`touch "$(printf 'a\033[2Jb')"; printf 'safe\rnot'`],
+    'run',
+    'x',
+    '--trust',
+    '--yes',
+    '--plan',
+    gomi.planFile([task('a')]),
+    '--agent-command',
+    String.raw`touch "$(printf 'a\033[2Jb')"; printf 'safe\rnot'`,
   );
   expect(stdout).toContain('a�[2Jb');
   expect(stdout + stderr).not.toMatch(/[^\P{Cc}\n]/u);

@@ -48,7 +48,7 @@ test('a sleeping department gets no task', () => {
   expect(() => readPlanReply(JSON.stringify(plan), staff)).toThrow('Frontend, who is asleep');
 });
 
-test('any plan survives prose and fences, and one that was cut off is never used', () => {
+test('any plan survives prose and fences, and one that was cut off is never used', async () => {
   const text = fc
     .array(fc.constantFrom('a', ' ', '}', ']', '{', '[', '"', ',', '\n', '```', '\\', 'é'))
     .map((parts) => parts.join(''));
