@@ -3,6 +3,7 @@ import { build } from './build/steps.ts';
 
 const BENCHES: Record<string, () => Promise<{ bench: Bench }>> = {
   scene: () => import('./bench/scene.ts'),
+  office: () => import('./bench/office.ts'),
 };
 
 const only = process.argv.slice(2);

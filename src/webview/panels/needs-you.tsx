@@ -56,6 +56,8 @@ function Decision({ need: { kind, run } }: { need: Exclude<Need, { kind: 'questi
 export function QuestionCard({ run, question }: { run: Run; question: Run['questions'][number] }): ReactNode {
   const author = authorOf(useStaff(), run, question.taskId);
   const title = `${author?.name ?? 'Gomi'} asks`;
+  // A check's first option takes the suggestion as it came, and would drop the user's edit of it.
+  const options = question.kind === 'check' ? question.options.slice(1) : question.options;
   const answer = (text: string): Promise<null> =>
     call('question.answer', { runId: run.id, questionId: question.id, answer: text });
   return (
@@ -73,8 +75,7 @@ export function QuestionCard({ run, question }: { run: Run; question: Run['quest
         <Reply code label="Check command" action="Use this check" initial={question.suggestion} onSend={answer} />
       )}
       <div className="buttons fill">
-        {question.options
-          .filter((option) => option !== question.suggestion)
+        {options
           .map((option) => (
             <Button key={option} kind="needs" onPress={() => answer(option)}>
               {option}
