@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import * as vscode from 'vscode';
 import type { Place, Surface } from '../../common/office-protocol.ts';
 import type { Hub, PageLink } from './hub.ts';
@@ -17,10 +18,12 @@ export interface Views {
 /** The pages share the workbench's origin, so a script in one would control the IDE. Only our own files may load. */
 function pageHtml(webview: vscode.Webview, files: vscode.Uri, surface: Surface): string {
   const base = `${webview.asWebviewUri(files).toString()}/`;
+  // The files' host has a `+` in its name, which a policy cannot spell. Chunks inherit their importer's nonce.
+  const nonce = randomUUID();
   const policy = [
     "default-src 'none'",
-    `script-src ${base}`,
-    `style-src ${base}`,
+    `script-src 'nonce-${nonce}'`,
+    `style-src 'nonce-${nonce}'`,
     // Phaser's built-in textures are data URLs.
     'img-src data:',
     "base-uri 'none'",
@@ -33,8 +36,8 @@ function pageHtml(webview: vscode.Webview, files: vscode.Uri, surface: Surface):
 <meta http-equiv="Content-Security-Policy" content="${policy.join('; ')}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>Gomi Office</title>
-<link rel="stylesheet" href="${base}office.css">
-<script type="module" src="${base}office.js"></script>
+<link rel="stylesheet" nonce="${nonce}" href="${base}office.css">
+<script type="module" nonce="${nonce}" src="${base}office.js"></script>
 </head>
 <body data-surface="${surface}"></body>
 </html>`;
