@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import { cp } from 'node:fs/promises';
 import path from 'node:path';
 import { messageOf } from '../../common/errors.ts';
-import { isWithin, realPath } from './real-paths.ts';
+import { filesIn, isWithin, realPath } from './real-paths.ts';
 import type { Login } from './sandbox.ts';
 
 const MAX_TOKEN_BYTES = 1 << 20;
@@ -49,6 +49,16 @@ export async function lendLogin(
       carryBack();
     });
   }
+}
+
+/** A text that changes whenever one of the login's files does. */
+export function loginVersion(login: Login | undefined, user: string): string {
+  const version = (file: string): string => {
+    const stats = realPath(file) && fs.statSync(file, { bigint: true });
+    if (!stats) return '';
+    return [stats.ino, stats.ctimeNs, ...filesIn(file).map(version)].join();
+  };
+  return [...(login?.config ?? []), ...(login?.tokens ?? [])].map((name) => version(path.resolve(user, name))).join();
 }
 
 function isCopyable(file: string): boolean {

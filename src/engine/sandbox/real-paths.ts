@@ -24,6 +24,11 @@ export function entriesOf(dir: string): Dirent[] {
   }
 }
 
+/** The paths of a folder's entries. */
+export function filesIn(dir: string): string[] {
+  return entriesOf(dir).map(({ name }) => path.join(dir, name));
+}
+
 /** Makes a folder under `root`. False if a file or a link is in the way: an agent's link could lead anywhere. */
 export function makeFolderIn(root: string, relative: string): boolean {
   let dir = root;

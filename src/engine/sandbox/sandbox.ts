@@ -1,4 +1,4 @@
-import type { ChildProcessWithoutNullStreams } from 'node:child_process';
+import type { ChildProcess, ChildProcessWithoutNullStreams } from 'node:child_process';
 import type { RequestListener } from 'node:http';
 import type { Confinement } from '../../common/events.ts';
 import type { Install } from '../../platform/install.ts';
@@ -56,6 +56,14 @@ export interface Sandbox {
   spawn(argv: readonly string[], env?: Record<string, string>): ChildProcessWithoutNullStreams;
   /** How another process, such as a terminal, starts an interactive program in this sandbox. */
   launch(argv: readonly string[]): Launch;
+  /** Folders of the copy, relative to it, on which something is mounted. Removing one from outside unmounts it. */
+  mountPoints: readonly string[];
+  /**
+   * Makes the sandbox as new, apart from the copy's files: ends every process but `keep`, which `spawn` returned, waits
+   * for that, and empties every private writable place but `<temp>/agent`. False if it cannot be made as new, and must be
+   * closed: dependencies or the login have changed, inside or outside, a cache was written to, or `keep` has ended.
+   */
+  reset(keep: ChildProcess | undefined): Promise<boolean>;
   /** Ends every process inside and waits for that. The copy stays. Safe to call twice. */
   close(): Promise<void>;
 }

@@ -28,7 +28,15 @@ export async function openUnconfined(options: SandboxOptions, cleanup: AsyncDisp
     TEMP: temp,
   };
   const processes = await hostProcesses(options, { env, wrapper: [] }, cleanup);
-  return { ...processes, cwd: options.copy, temp: { outside: temp, inside: temp }, serviceUrl };
+  return {
+    ...processes,
+    cwd: options.copy,
+    temp: { outside: temp, inside: temp },
+    serviceUrl,
+    mountPoints: [],
+    // Nothing here can tell what a process has left behind.
+    reset: () => Promise.resolve(false),
+  };
 }
 
 /** An active virtual environment puts the workspace's own folders in PATH and VIRTUAL_ENV. */

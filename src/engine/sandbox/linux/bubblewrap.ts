@@ -4,15 +4,17 @@ import { execa } from 'execa';
 import { findProgram, installCommand } from '../../../platform/programs.ts';
 import { allowedEnvironment, userHome, type Environment } from '../environment.ts';
 import { CLOSED } from '../host-processes.ts';
-import { lendLogin } from '../login.ts';
+import { lendLogin, loginVersion } from '../login.ts';
 import { serviceHandler } from '../network/loopback-service.ts';
+import { filesIn } from '../real-paths.ts';
 import type { OpenedSandbox, Sandbox, SandboxOptions } from '../sandbox.ts';
 import { resolvedPath } from '../toolchains.ts';
 import { makeDoors } from './doors.ts';
-import { mountArguments, NAMESPACES, OWN_FILES, systemArguments } from './mounts.ts';
+import { NAMESPACES, OWN_FILES, prepareFileSystem, systemArguments, type FileSystem } from './mounts.ts';
 import { publishPorts } from './publish-ports.ts';
 import { startSupervisor, type Supervisor } from './supervisor.ts';
 import { serveTerminals } from './terminals.ts';
+import { markTime } from './watched-folders.ts';
 
 /** Above the range from which Linux picks free ports, and used by no common server. */
 const SERVICE_PORT = 61_081;
@@ -34,6 +36,13 @@ export async function bubblewrapFault(env: Environment): Promise<string | undefi
   );
 }
 
+interface Started {
+  supervisor: Supervisor;
+  files: FileSystem;
+  /** Whether anything has been written to a dependency or a cache inside. */
+  isWritten: () => Promise<boolean>;
+}
+
 /** Each bubblewrap that lacks overlays (they came in 0.11), or that could not mount them for a workspace. */
 const withoutOverlays = new Set<string>();
 
@@ -44,6 +53,8 @@ export async function openBubblewrap(options: SandboxOptions, cleanup: AsyncDisp
   const folders = { home: path.join(scratch, 'home'), temp: path.join(scratch, 'tmp'), own: path.join(scratch, 'own') };
   for (const dir of Object.values(folders)) mkdirSync(dir, { mode: 0o700 });
   const user = userHome(options.env);
+  const changedSinceOpening = markTime(path.join(scratch, 'opened'));
+  const lentLogin = loginVersion(options.login, user);
   if (options.login) await lendLogin(options.login, { user, sandbox: folders.home }, cleanup);
 
   const doors = makeDoors(path.join(folders.own, 'doors'), cleanup);
@@ -52,27 +63,34 @@ export async function openBubblewrap(options: SandboxOptions, cleanup: AsyncDisp
   const replaced = new Map<string, string>();
   const env = { ...allowedEnvironment(options.env), PATH: resolvedPath(options.env), HOME: user, PWD: workspace };
 
-  const start = async (overlays: boolean): Promise<Supervisor> => {
+  const start = async (overlays: boolean): Promise<Started> => {
     const layers = path.join(scratch, overlays ? 'overlays' : 'copies');
-    const mounts = await mountArguments(options, { ...folders, layers }, { overlays, replaced });
+    const files = await prepareFileSystem(options, { ...folders, layers }, { overlays, replaced });
+    const changedSinceMounting = markTime(path.join(scratch, 'mounted'));
     const init = [install.node, '--disable-sigusr1', install.program('sandbox-init')];
-    return startSupervisor(bwrap, [...NAMESPACES, ...mounts, '--chdir', '/', ...init], doors, {
+    const supervisor = await startSupervisor(bwrap, [...NAMESPACES, ...files.args, '--chdir', '/', ...init], doors, {
       type: 'start',
       doors: path.join(OWN_FILES, 'doors'),
       forwards,
       watchPorts: options.publishPorts ?? false,
+      places: files.places,
     });
+    // Mounting touches each of these folders, so only their entries tell. Most have none.
+    const entries = (): string[] => files.written.flatMap(filesIn);
+    const first = entries().join();
+    const isWritten = async (): Promise<boolean> => entries().join() !== first || changedSinceMounting(entries());
+    return { supervisor: cleanup.use(supervisor), files, isWritten };
   };
   // Whether overlays work depends on bubblewrap, the kernel and each disk involved, so the one sure test is to try.
   const setting = [bwrap, workspace].join('\0');
-  const startWithCopies = async (error: unknown): Promise<Supervisor> => {
-    const supervisor = await start(false);
+  const startWithCopies = async (error: unknown): Promise<Started> => {
+    const started = await start(false);
     if (/overlay/i.test(String(error))) withoutOverlays.add(setting);
-    return supervisor;
+    return started;
   };
-  const supervisor = cleanup.use(
-    await (withoutOverlays.has(setting) ? start(false) : start(true).catch(startWithCopies)),
-  );
+  const { supervisor, files, isWritten } = await (withoutOverlays.has(setting)
+    ? start(false)
+    : start(true).catch(startWithCopies));
 
   const spawn: Sandbox['spawn'] = (argv, extra) => {
     if (cleanup.disposed) throw new Error(CLOSED);
@@ -86,5 +104,10 @@ export async function openBubblewrap(options: SandboxOptions, cleanup: AsyncDisp
     serviceUrl: `http://127.0.0.1:${SERVICE_PORT}`,
     spawn,
     launch: terminals.launch,
+    mountPoints: files.mountPoints,
+    async reset(keep) {
+      if (!(await supervisor.reset(keep)) || (await isWritten())) return false;
+      return loginVersion(options.login, user) === lentLogin && !(await changedSinceOpening(files.dependencies));
+    },
   };
 }

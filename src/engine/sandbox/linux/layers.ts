@@ -4,6 +4,13 @@ import path from 'node:path';
 import { copyFolder, CP_OPTIONS, requireCopied } from '../dependencies.ts';
 import { runTool } from '../system-tools.ts';
 
+export interface Layer {
+  /** bubblewrap's option, up to the target. */
+  how: string[];
+  /** The folder that takes the changes: an overlay's upper one, or a whole copy. */
+  written: string;
+}
+
 /**
  * For `find`. A sandbox maps one user and one group, and its overlays can change no other file: another group gives
  * "Value too large for defined data type", and root's files "Permission denied".
@@ -23,32 +30,32 @@ async function isAllOwn(source: string, limits: readonly string[]): Promise<bool
   return !stdout;
 }
 
-async function overlay(source: string, dir: string): Promise<{ upper: string; how: string[] }> {
+async function overlay(source: string, dir: string): Promise<Layer> {
   const [upper, work] = [path.join(dir, 'upper'), path.join(dir, 'work')];
   await Promise.all([upper, work].map((folder) => mkdir(folder, { recursive: true })));
-  return { upper, how: ['--overlay-src', source, '--overlay', upper, work] };
+  return { how: ['--overlay-src', source, '--overlay', upper, work], written: upper };
 }
 
 /** How to mount `source` so that it can be changed, with the changes going to `dir`. */
-export async function dependencyLayer(source: string, dir: string, canOverlay: boolean): Promise<string[]> {
+export async function dependencyLayer(source: string, dir: string, canOverlay: boolean): Promise<Layer> {
   if (!canOverlay) {
     await copyFolder(source, dir);
-    return ['--bind', dir];
+    return { how: ['--bind', dir], written: dir };
   }
-  const { upper, how } = await overlay(source, dir);
-  if (await isAllOwn(source, [])) return how;
+  const layer = await overlay(source, dir);
+  if (await isAllOwn(source, [])) return layer;
   // The user's own copies of the foreign files cover the originals.
-  const copy = ['-exec', 'cp', ...CP_OPTIONS, '--parents', '-t', upper, '{}', '+'];
+  const copy = ['-exec', 'cp', ...CP_OPTIONS, '--parents', '-t', layer.written, '{}', '+'];
   requireCopied(source, await runTool('find', ['.', ...FOREIGN, '-prune', ...copy], source));
-  return how;
+  return layer;
 }
 
 /** A cache can be huge and can be filled again, so one that is costly to share starts empty. */
-export async function cacheLayer(source: string, dir: string, canOverlay: boolean): Promise<string[]> {
-  if (canOverlay && (await isAllOwn(source, ['-maxdepth', '3']))) return (await overlay(source, dir)).how;
+export async function cacheLayer(source: string, dir: string, canOverlay: boolean): Promise<Layer> {
+  if (canOverlay && (await isAllOwn(source, ['-maxdepth', '3']))) return overlay(source, dir);
   await mkdir(dir, { recursive: true });
   if (await canReflink(source, `${dir}.probe`)) await copyFolder(source, dir);
-  return ['--bind', dir];
+  return { how: ['--bind', dir], written: dir };
 }
 
 async function canReflink(source: string, probe: string): Promise<boolean> {

@@ -33,6 +33,22 @@ interface Mount {
   how: string[];
   /** It shows files of the host. */
   exposes?: boolean;
+  /** It is the sandbox's own, and can be written to. */
+  isPrivate?: boolean;
+  written?: string;
+}
+
+export interface FileSystem {
+  /** For bubblewrap. */
+  args: string[];
+  /** The private writable folders, as seen inside. */
+  places: string[];
+  /** Folders of the copy, relative to it. */
+  mountPoints: string[];
+  /** The user's dependency folders. A cache that has grown meanwhile does no harm, so caches are not among them. */
+  dependencies: string[];
+  /** The folders that take the changes to dependencies and caches. */
+  written: string[];
 }
 
 export interface PrivateFolders {
@@ -49,7 +65,7 @@ function systemMounts(): Mount[] {
     if (stats?.isSymbolicLink()) return [{ target, how: ['--symlink', fs.readlinkSync(target)] }];
     return stats ? [{ target, how: ['--ro-bind', target], exposes: true }] : [];
   });
-  return [...folders, { target: '/proc', how: ['--proc'] }, { target: '/dev', how: ['--dev'] }];
+  return [...folders, { target: '/proc', how: ['--proc'] }, { target: '/dev', how: ['--dev'], isPrivate: true }];
 }
 
 /** A later mount covers an earlier one, so outer folders go first. */
@@ -61,12 +77,12 @@ export function systemArguments(): string[] {
   return toArguments(systemMounts());
 }
 
-/** The sandbox's whole file system, as bubblewrap's arguments. */
-export async function mountArguments(
+/** The sandbox's whole file system. */
+export async function prepareFileSystem(
   options: SandboxOptions,
   folders: PrivateFolders,
   { overlays, replaced }: { overlays: boolean; replaced: ReadonlyMap<string, string> },
-): Promise<string[]> {
+): Promise<FileSystem> {
   const { workspace, copy, readOnly, env } = options;
   const user = userHome(env);
   const empty = { dir: path.join(folders.layers, 'empty'), file: path.join(folders.layers, 'nothing') };
@@ -87,10 +103,10 @@ export async function mountArguments(
   const toolchains = findToolchains(options, SYSTEM);
   const mounts: Mount[] = [
     ...systemMounts().map((mount) => (mount.target === '/opt' && mount.exposes ? show('/opt') : mount)),
-    { target: '/tmp', how: ['--bind', folders.temp] },
+    { target: '/tmp', how: ['--bind', folders.temp], isPrivate: true },
     { target: '/var/tmp', how: ['--dir'] },
     { target: OWN_FILES, how: ['--ro-bind', folders.own] },
-    ...(user === '/' ? [] : [{ target: user, how: ['--bind', folders.home] }]),
+    ...(user === '/' ? [] : [{ target: user, how: ['--bind', folders.home], isPrivate: true }]),
     ...toolchains.map(show),
     ...installMounts(options),
     { target: workspace, how: [readOnly ? '--ro-bind' : '--bind', copy] },
@@ -109,24 +125,34 @@ export async function mountArguments(
     const stats = isExposed(target) && fs.statSync(target, { throwIfNoEntry: false });
     if (!stats) continue;
     const how = stats.isDirectory() ? ['--tmpfs'] : ['--ro-bind', replaced.get(target) ?? empty.file];
-    mounts.push({ target, how });
+    mounts.push({ target, how, isPrivate: stats.isDirectory() });
   }
 
   let count = 0;
   const layerDir = (): string => path.join(folders.layers, String(count++));
-  const dependencies = findDependencies(options).map(async ({ source }): Promise<Mount> => {
-    if (readOnly) return show(source);
-    return { target: source, how: await dependencyLayer(source, layerDir(), canOverlay(source)) };
+  const sources = findDependencies(options).map(({ source }) => source);
+  const dependencies = sources.map(async (source): Promise<Mount> => {
+    const layer = readOnly ? show(source) : await dependencyLayer(source, layerDir(), canOverlay(source));
+    return { ...layer, target: source };
   });
   const caches = [...new Set(readOnly ? [] : findCaches(env))]
     .filter((target) => !isWithin(target, workspace) && !isWithin(user, target) && !isWithin(options.home, target))
     .map(async (target): Promise<Mount> => {
       const source = fs.realpathSync(target);
-      return { target, how: await cacheLayer(source, layerDir(), canOverlay(source)) };
+      return { ...(await cacheLayer(source, layerDir(), canOverlay(source))), target };
     });
   const layers = [...dependencies, ...caches];
   await Promise.allSettled(layers);
-  return toArguments([...mounts, ...(await Promise.all(layers))]);
+  mounts.push(...(await Promise.all(layers)));
+  return {
+    args: toArguments(mounts),
+    places: ['/', ...mounts.flatMap(({ target, isPrivate }) => (isPrivate ? target : []))],
+    mountPoints: mounts.flatMap(
+      ({ target }) => (isWithin(target, workspace) && path.relative(workspace, target)) || [],
+    ),
+    dependencies: sources,
+    written: mounts.flatMap(({ written }) => written ?? []),
+  };
 }
 
 /** Gomi's own programs run inside, from wherever they are installed: also from within the workspace. */

@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { spawn, type ChildProcess } from 'node:child_process';
 import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
 import { json } from 'node:stream/consumers';
@@ -12,10 +12,13 @@ import { reportSchema, type Order, type Report } from './messages.ts';
 export interface Supervisor extends AsyncDisposable {
   send(order: Order): void;
   spawn(argv: readonly string[], cwd: string, env: Record<string, string>): InnerProcess['child'];
+  reset(keep: ChildProcess | undefined): Promise<boolean>;
   onListening(listener: (ports: number[]) => void): void;
 }
 
 const START_LIMIT_MS = 60_000;
+/** An agent can stop the first program with a signal, and then no answer comes. */
+const RESET_LIMIT_MS = 15_000;
 const infoSchema = z.object({ 'child-pid': z.number().int().min(2) });
 
 export async function startSupervisor(
@@ -32,6 +35,7 @@ export async function startSupervisor(
   const processes = new Map<number, InnerProcess>();
   const ready = Promise.withResolvers<void>();
   let onListening: ((ports: number[]) => void) | undefined;
+  const resets: ((fresh: boolean) => void)[] = [];
   let lastId = 0;
   let ended = false;
   let complaint = '';
@@ -44,6 +48,7 @@ export async function startSupervisor(
     const report = parseReport(line);
     if (report?.type === 'ready') ready.resolve();
     else if (report?.type === 'listening') onListening?.(report.ports);
+    else if (report?.type === 'reset') resets.shift()?.(report.fresh);
     else if (report) processes.get(report.id)?.receive(report);
   });
   const closed = new Promise<void>((resolve) => {
@@ -51,6 +56,7 @@ export async function startSupervisor(
       ended = true;
       ready.reject(new Error(`The sandbox did not start: ${complaint.trim() || 'bubblewrap gave no reason'}`));
       for (const inner of processes.values()) inner.abandon();
+      for (const answer of resets) answer(false);
       resolve();
     });
   });
@@ -76,6 +82,15 @@ export async function startSupervisor(
       const inner = startInner({ type: 'spawn', id, argv, cwd, env }, doors, send);
       processes.set(id, inner);
       return inner.child.on('close', () => processes.delete(id));
+    },
+    async reset(keep) {
+      const kept = [...processes].find(([, { child }]) => child === keep)?.[0];
+      if (ended || (keep && kept === undefined)) return false;
+      const answer = Promise.withResolvers<boolean>();
+      resets.push(answer.resolve);
+      send({ type: 'reset', keep: kept });
+      const silence = setTimeout(answer.resolve, RESET_LIMIT_MS, false);
+      return answer.promise.finally(() => clearTimeout(silence));
     },
     onListening: (listener) => (onListening = listener),
     [Symbol.asyncDispose]: stop,

@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import net from 'node:net';
 import path from 'node:path';
 import { createInterface } from 'node:readline';
+import { endProcessesExcept, rememberFiles } from '../linux/fresh-state.ts';
 import { listeningPorts } from '../linux/listening-ports.ts';
 import type { Order, Report } from '../linux/messages.ts';
 import { closableServer, join, listenOn, LOOPBACK } from '../network/sockets.ts';
@@ -13,6 +14,7 @@ process.title = 'gomi-sandbox';
 
 const children = new Map<number, ChildProcess>();
 let doors = '';
+let restoreFiles = (): boolean => false;
 
 function report(message: Report): void {
   process.stdout.write(`${JSON.stringify(message)}\n`);
@@ -24,6 +26,7 @@ function enter(door: string): net.Socket {
 
 async function start(order: Extract<Order, { type: 'start' }>): Promise<void> {
   doors = order.doors;
+  restoreFiles = rememberFiles(order.places, '/tmp/agent');
   for (const { port, door } of order.forwards) {
     for (const host of ['127.0.0.1', '::1']) {
       await listenOn(closableServer((socket) => join(socket, enter(door))).server, port, host);
@@ -60,11 +63,19 @@ async function run({ id, argv: [file = '', ...args], cwd, env }: Extract<Order, 
   }
 }
 
+async function reset(keep: number | undefined): Promise<boolean> {
+  const kept = keep === undefined ? undefined : children.get(keep);
+  // The first process is bubblewrap's.
+  const ended = await endProcessesExcept([1, process.pid, kept?.pid]);
+  return ended && restoreFiles() && (keep === undefined || children.has(keep));
+}
+
 for await (const line of createInterface({ input: process.stdin })) {
   const order = JSON.parse(line) as Order;
   if (order.type === 'start') await start(order);
   else if (order.type === 'spawn') await run(order);
   else if (order.type === 'kill') children.get(order.id)?.kill(order.signal);
+  else if (order.type === 'reset') report({ type: 'reset', fresh: await reset(order.keep).catch(() => false) });
   else join(enter(order.door), net.connect({ ...LOOPBACK, port: order.port, allowHalfOpen: true }));
 }
 process.exit();

@@ -1,0 +1,18 @@
+import { statSync, writeFileSync } from 'node:fs';
+import { runTool } from '../system-tools.ts';
+
+/**
+ * Marks this moment in the file `stamp`. The function that it returns says whether anything in the folders has been
+ * added, removed or changed since.
+ */
+export function markTime(stamp: string): (folders: readonly string[]) => Promise<boolean> {
+  writeFileSync(stamp, '');
+  return async (folders) => {
+    if (folders.length === 0) return false;
+    if (!folders.every((dir) => statSync(dir, { throwIfNoEntry: false }))) return true;
+    // A clock that was once wrong leaves files with dates that are still to come.
+    writeFileSync(`${stamp}.now`, '');
+    const between = ['-cnewer', stamp, '!', '-cnewer', `${stamp}.now`];
+    return (await runTool('find', [...folders, ...between, '-print', '-quit'])).stdout !== '';
+  };
+}
