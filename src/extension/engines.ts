@@ -9,6 +9,8 @@ export interface Engines {
   readonly install: Install;
   /** The engine of the folder that the office works in; undefined in a window with no folder. */
   current(): FolderEngine | undefined;
+  /** Makes a workspace folder the current one. */
+  workIn(folder: string): Promise<void>;
   readonly onDidChangeCurrent: vscode.Event<void>;
   /** The engine of a workspace folder, by its `fsPath`. Throws if that folder is not in this window. */
   get(folder: string): FolderEngine;
@@ -50,8 +52,12 @@ export function registerEngines(context: vscode.ExtensionContext): Engines {
   async function pickFolder(): Promise<void> {
     if (folders().length === 0) return vscode.commands.executeCommand('workbench.action.files.openFolder');
     const folder = await vscode.window.showWorkspaceFolderPick({ placeHolder: 'The folder that Gomi works in' });
-    if (!folder) return;
-    await context.workspaceState.update(CURRENT_FOLDER, folder.uri.fsPath);
+    if (folder) await workIn(folder.uri.fsPath);
+  }
+
+  async function workIn(folder: string): Promise<void> {
+    if (current()?.folder.uri.fsPath === folder) return;
+    await context.workspaceState.update(CURRENT_FOLDER, folder);
     currentChanged.fire();
   }
 
@@ -94,6 +100,7 @@ export function registerEngines(context: vscode.ExtensionContext): Engines {
     current,
     get,
     startRun,
+    workIn,
     onDidChangeCurrent: currentChanged.event,
     each(listener) {
       for (const engine of open.values()) listener(engine);
