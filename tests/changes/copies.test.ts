@@ -33,6 +33,23 @@ describe('private copies', () => {
     await expect(first.collect()).rejects.toThrow('given back');
   });
 
+  test('a reset keeps the folder and its mount points, and collects from the new tree', async () => {
+    const { changes, tree } = await setUp({ a: 'a\n', 'web/b': 'b\n' });
+    const copy = await changes.openCopy(tree);
+    sh(copy.dir, 'mkdir web/node_modules; rm web/b; echo 2 >> a');
+    const left = await copy.collect();
+    const inodes = () => ['', 'web', 'web/node_modules'].map((name) => fs.statSync(`${copy.dir}/${name}`).ino);
+    const [before, state] = [inodes(), diskState(copy.dir)];
+    sh(copy.dir, 'echo 3 >> a; echo > junk');
+    await copy.reset(left.tree, { spare: ['web/node_modules'] });
+    expect([inodes(), diskState(copy.dir), git(copy.dir, 'status', '-s')]).toEqual([before, state, '']);
+    expect(await copy.collect()).toEqual({ tree: left.tree, leftOut: [], warnings: [] });
+    await expect(copy.reset(tree, { spare: ['web'] })).rejects.toThrow('must stay an empty folder');
+    await expect(copy.collect()).rejects.toThrow('could not be reset');
+    await copy.release();
+    expect(fs.existsSync(copy.dir)).toBe(false);
+  });
+
   test('links out of a copy are neither read through nor cleaned through', async () => {
     const { changes, tree } = await setUp({ 'src/marker': 'mine\n' });
     const scratch = tempDir({ marker: 'outside\n', 'objects/x': '' });

@@ -107,6 +107,11 @@ export async function openChanges(place: Place): Promise<Changes> {
       );
       return {
         ...copy,
+        reset: (next, resetOptions) =>
+          writing(
+            () => copy.reset(next, resetOptions),
+            () => [next],
+          ),
         collect: () =>
           writing(
             () => copy.collect(),

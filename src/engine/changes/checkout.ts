@@ -2,8 +2,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { breathe, childrenOf, CLOCK_TICK_MS, removeAll, stampOf, statOf } from './disk.ts';
-import { childOf, foldersOf, onDisk } from './names.ts';
+import { breathe, childrenOf, CLOCK_TICK_MS, removeAll, stampOf, statOf, type Entry } from './disk.ts';
+import { childOf, foldersAbove, foldersOf, onDisk } from './names.ts';
 import { EMPTY_TREE, NO_CONVERSIONS, type Store } from './store.ts';
 import type { Scan } from './scan.ts';
 
@@ -23,9 +23,13 @@ const PACKS = '.git/objects/pack';
 const MAX_PACK_FILES = 24;
 
 /** Removes all that is not provably as it was checked out. Returns what is left of the checkout. */
-export async function sweep(slot: Slot): Promise<Scan['files']> {
+export async function sweep(slot: Slot, spare: readonly string[] = []): Promise<Scan['files']> {
   const root = filesOf(slot);
-  const folders = foldersOf([...slot.scan.files.keys(), ...slot.packs.keys()]).add('');
+  const folders = foldersOf([
+    ...slot.scan.files.keys(),
+    ...slot.packs.keys(),
+    ...spare.map((folder) => `${folder}/`),
+  ]).add('');
   const intact: Scan['files'] = new Map();
   const usualMode = fs.statSync(slot.dir).mode;
   let packs = 0;
@@ -51,9 +55,21 @@ export async function sweep(slot: Slot): Promise<Scan['files']> {
 }
 
 /** `addExtras` may add files of its own, which are settled along with the rest. */
-export async function checkOut(store: Store, slot: Slot, tree: string, addExtras: () => Promise<void>): Promise<void> {
+export async function checkOut(
+  store: Store,
+  slot: Slot,
+  tree: string,
+  spare: readonly string[],
+  addExtras: () => Promise<void>,
+): Promise<void> {
   const root = filesOf(slot);
-  const intact = await sweep(slot);
+  const wanted = spare.length > 0 ? await store.entries(tree) : new Map<string, Entry>();
+  const wantedFolders = foldersOf(wanted.keys());
+  for (const folder of spare) {
+    if (wantedFolders.has(folder) || [...foldersAbove(folder), folder].some((at) => wanted.has(at)))
+      throw new Error(`${folder} must stay an empty folder, but the tree has files there.`);
+  }
+  const intact = await sweep(slot, spare);
   fs.mkdirSync(path.join(root, PACKS), { recursive: true });
   const index = path.join(slot.dir, 'index');
   const steps = [

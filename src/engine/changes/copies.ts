@@ -1,9 +1,10 @@
 // The pool of private copies. Resetting a warm one costs a fraction of a new checkout.
 import fs from 'node:fs';
 import path from 'node:path';
+import PQueue from 'p-queue';
 import { messageOf } from '../../common/errors.ts';
 import { checkOut, filesOf, sweep, type Slot } from './checkout.ts';
-import { collect, type Collected } from './collect.ts';
+import { collect, type Collected, type CopyContents } from './collect.ts';
 import { removeAll, stampOf, statOf } from './disk.ts';
 import { copyExtras } from './extras.ts';
 import { repositoryAround } from './repository.ts';
@@ -15,6 +16,8 @@ export interface Copy {
   dir: string;
   /** The copy as it is now. It may be called while the agent still works. */
   collect(): Promise<Collected>;
+  /** Makes the same folder hold `tree` as a new copy would. If this throws, the copy can only be released. */
+  reset(tree: string, options?: ResetOptions): Promise<void>;
   /** Gives it back to the pool. End its processes first. Safe to call twice. */
   release(): Promise<void>;
 }
@@ -23,6 +26,13 @@ export interface CopyOptions {
   /** Secret or ignored files, folders or patterns that the copy gets all the same. */
   copyFiles?: readonly string[];
 }
+
+export interface ResetOptions extends CopyOptions {
+  /** Empty folders that must stay the very folders that they are, because something is mounted on them. */
+  spare?: readonly string[];
+}
+
+type Contents = Omit<CopyContents, 'rules'>;
 
 export interface Pool {
   open(tree: string, options?: CopyOptions): Promise<Copy>;
@@ -57,41 +67,54 @@ export function openPool(store: Store, place: Place): Pool {
   const discard = (dir: string): Promise<void> =>
     removeAll(dir, '').catch((error: unknown) => console.error(`Could not remove ${dir}: ${messageOf(error)}`));
 
-  async function prepare(slot: Slot, tree: string, copyFiles: readonly string[]): Promise<Copy> {
+  async function fill(slot: Slot, tree: string, { copyFiles = [], spare = [] }: ResetOptions): Promise<Contents> {
     const dir = filesOf(slot);
     let copied: string[] = [];
-    busy.add(slot);
-    try {
-      fs.rmSync(scanFile(slot.dir), { force: true });
-      await checkOut(store, slot, tree, async () => void (copied = await copyExtras(place, dir, copyFiles)));
-    } catch (error) {
-      await discard(slot.dir);
-      busy.delete(slot);
-      throw error;
-    }
+    await checkOut(store, slot, tree, spare, async () => void (copied = await copyExtras(place, dir, copyFiles)));
     const stamps = copied.flatMap((file): [string, string][] => {
       const stats = statOf(dir, file);
       return stats ? [[file, stampOf(stats)]] : [];
     });
-    const contents = { dir, start: slot.scan, extras: new Map(stamps) };
-    const collecting = new Set<Promise<unknown>>();
+    return { dir, start: slot.scan, extras: new Map(stamps) };
+  }
+
+  async function prepare(slot: Slot, tree: string, options: CopyOptions): Promise<Copy> {
+    /** Undefined once a reset has failed half way. */
+    let contents: Contents | undefined;
+    busy.add(slot);
+    try {
+      fs.rmSync(scanFile(slot.dir), { force: true });
+      contents = await fill(slot, tree, options);
+    } catch (error) {
+      await giveBack(slot, undefined);
+      throw error;
+    }
+    const turn = new PQueue({ concurrency: 1 });
     let released: Promise<void> | undefined;
+    const inTurn = async <T>(work: (held: Contents) => Promise<T>): Promise<T> => {
+      if (released) throw new Error('This copy has been given back, so its files are gone.');
+      return turn.add(() => {
+        if (!contents) throw new Error('This copy could not be reset, so it can only be given back.');
+        return work(contents);
+      });
+    };
     return {
-      dir,
-      async collect() {
-        if (released) throw new Error('This copy has been given back, so its files are gone.');
-        const result = repositoryAround(place.workspace).then(({ rules }) => collect(store, { ...contents, rules }));
-        collecting.add(result);
-        return result.finally(() => collecting.delete(result));
-      },
-      release: () => (released ??= Promise.allSettled(collecting).then(() => giveBack(slot, copied.length > 0))),
+      dir: filesOf(slot),
+      collect: () =>
+        inTurn(async (held) => collect(store, { ...held, rules: (await repositoryAround(place.workspace)).rules })),
+      reset: (next, resetOptions = {}) =>
+        inTurn(async () => {
+          contents = undefined;
+          contents = await fill(slot, next, resetOptions);
+        }),
+      release: () => (released ??= turn.add(() => giveBack(slot, contents))),
     };
   }
 
-  async function giveBack(slot: Slot, holdsSecrets: boolean): Promise<void> {
+  async function giveBack(slot: Slot, contents: Contents | undefined): Promise<void> {
     try {
-      if (holdsSecrets) await sweep(slot);
-      if (idle.length + earlier.length < MAX_IDLE) {
+      if (contents?.extras.size) await sweep(slot);
+      if (contents && idle.length + earlier.length < MAX_IDLE) {
         saveScan(scanFile(slot.dir), slot.scan);
         idle.push(slot);
       } else await discard(slot.dir);
@@ -102,11 +125,11 @@ export function openPool(store: Store, place: Place): Pool {
   }
 
   return {
-    async open(tree, { copyFiles = [] } = {}) {
+    async open(tree, options = {}) {
       const warm = idle.pop() ?? (await adopt());
       // A copy that its last user has made impossible to reset is replaced.
-      const copy = warm && (await prepare(warm, tree, copyFiles).catch(() => undefined));
-      return copy ?? prepare(create(), tree, copyFiles);
+      const copy = warm && (await prepare(warm, tree, options).catch(() => undefined));
+      return copy ?? prepare(create(), tree, options);
     },
     async tidy() {
       for (let slot = await adopt(); slot; slot = await adopt()) idle.push(slot);
