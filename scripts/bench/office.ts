@@ -18,7 +18,10 @@ import { medians, milliseconds, type Bench, type Row } from './measure.ts';
 
 const STAFF = staffOf(32);
 const WORKERS = STAFF.flatMap(({ id, role }) => (role === 'ceo' ? [] : [{ id, role }]));
-const OPENING = [...planned(...WORKERS.map(({ id, role }) => task(id, role))), ...WORKERS.map(({ id }) => started(id, id))];
+const OPENING = [
+  ...planned(...WORKERS.map(({ id, role }) => task(id, role))),
+  ...WORKERS.map(({ id }) => started(id, id)),
+];
 const ACTIVITIES: Activity[] = ['reading', 'typing', 'running'];
 const EVENTS_PER_SECOND = 200;
 const LONG_RUN_EVENTS = 50_000;
@@ -28,9 +31,15 @@ function work(index: number): RunEventBody {
   const taskId = WORKERS[index % WORKERS.length]?.id ?? '';
   const turn = Math.floor(index / WORKERS.length);
   const step = Math.floor(turn / 3);
-  const call = { taskId, callId: `${step}`, activity: ACTIVITIES[step % 3] ?? 'thinking', title: `Read src/file-${step}.ts` };
+  const call = {
+    taskId,
+    callId: `${step}`,
+    activity: ACTIVITIES[step % 3] ?? 'thinking',
+    title: `Read src/file-${step}.ts`,
+  };
   if (turn % 3 === 0) return { type: 'agent.tool', ...call, status: 'running' };
-  if (turn % 3 === 1) return { type: 'agent.tool', ...call, status: 'done', output: 'export const value = 1;\n'.repeat(4) };
+  if (turn % 3 === 1)
+    return { type: 'agent.tool', ...call, status: 'done', output: 'export const value = 1;\n'.repeat(4) };
   return { type: 'agent.said', taskId, text: 'That file holds the **value**, so I will look at its callers next. ' };
 }
 
@@ -96,7 +105,12 @@ async function streamEvents(): Promise<Row[]> {
     const stamp = (body: RunEventBody): RunEvent => ({ ...body, runId: '1', seq: ++seq, at: Date.now() });
     const send = (amount: number): Promise<unknown> =>
       post({ type: 'events', events: Array.from({ length: amount }, () => stamp(work(seq))) });
-    const info = { workspace: '/project', pid: 0, defaultRoute: { name: 'demo-runtime' }, confinement: 'none' } as const;
+    const info = {
+      workspace: '/project',
+      pid: 0,
+      defaultRoute: { name: 'demo-runtime' },
+      confinement: 'none',
+    } as const;
     await post({
       type: 'office',
       surroundings: {
@@ -132,8 +146,18 @@ async function streamEvents(): Promise<Row[]> {
     const early = await heapAfter(60);
     const late = await heapAfter(3600);
     return [
-      { work: 'office: script a frame, panels and scene, 32 staff, 200 events a second', value: script, unit: 'ms', atMost: 4 },
-      { work: 'office: heap growth over an hour’s 720,000 events, sent at once', value: late - early, unit: 'MB', atMost: 5 },
+      {
+        work: 'office: script a frame, panels and scene, 32 staff, 200 events a second',
+        value: script,
+        unit: 'ms',
+        atMost: 4,
+      },
+      {
+        work: 'office: heap growth over an hour’s 720,000 events, sent at once',
+        value: late - early,
+        unit: 'MB',
+        atMost: 5,
+      },
     ];
   } finally {
     await browser.close();

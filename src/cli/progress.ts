@@ -34,10 +34,10 @@ export function progressLine(event: RunEvent, run: Run): string | undefined {
   }
 }
 
-function planText({ summary, tasks }: Plan): string {
+function planText({ summary, tasks, criteria = [] }: Plan): string {
   const lines = tasks.map(
     ({ id, role, title, dependsOn }) =>
       `  ${id}: ${title} (${ROLE_INFO[role].title}${dependsOn.length > 0 ? `, after ${dependsOn.join(', ')}` : ''})`,
   );
-  return [`Plan: ${summary}`.trim(), ...lines].join('\n');
+  return [`Plan: ${summary}`.trim(), ...lines, ...criteria.map((criterion) => `  Done when: ${criterion}`)].join('\n');
 }

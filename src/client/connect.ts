@@ -33,7 +33,16 @@ export interface EngineClient {
 }
 
 /** Connects to the workspace's engine, and starts it if none is running. */
-export async function connectEngine({
+export function connectEngine(options: ConnectOptions): Promise<EngineClient> {
+  // An engine that is on its way out still takes a connection, and then drops it.
+  return greetEngine(options).catch((error: unknown) =>
+    error instanceof EngineStopped ? greetEngine(options) : Promise.reject(error),
+  );
+}
+
+class EngineStopped extends Error {}
+
+async function greetEngine({
   install,
   dir,
   env = process.env,
@@ -68,7 +77,7 @@ export async function connectEngine({
       return await connection.sendRequest(method, params);
     } catch (error) {
       if (error instanceof ResponseError && !socket.destroyed) throw new Error(error.message);
-      throw new Error(`The engine stopped. Try again; its log is ${logFile(stateDir)}.`, { cause: error });
+      throw new EngineStopped(`The engine stopped. Try again; its log is ${logFile(stateDir)}.`, { cause: error });
     }
   };
   const defined = Object.entries(env).filter((entry): entry is [string, string] => entry[1] !== undefined);

@@ -37,8 +37,18 @@ export interface Note {
   files: string[];
 }
 
-/** Why a task exists: the plan, or Gomi's answer to a merge conflict, a failed check or the user's review. */
-export type TaskOrigin = 'plan' | 'conflict' | 'check' | 'review' | 'ceo';
+/**
+ * Why a task exists: the plan, or Gomi's answer to a merge conflict, a failed check, an unmet criterion or the
+ * user's review. `ceo` is for the turns that manage the run.
+ */
+export type TaskOrigin = 'plan' | 'conflict' | 'check' | 'criteria' | 'review' | 'ceo';
+
+/** QA's finding on one of the plan's criteria. */
+export interface Verdict {
+  criterion: string;
+  met: boolean;
+  reason: string;
+}
 
 export interface TaskResult {
   /** The tree that the task started from, and the one that it left. */
@@ -104,11 +114,12 @@ export type RunEventBody =
   | { type: 'run.answered'; report: string }
   | { type: 'run.failed'; error: string }
   | { type: 'run.cancelled' }
-  | { type: 'plan.proposed'; plan: Plan }
+  /** `replaces` are the failed and blocked tasks whose work this plan takes over, once it is accepted. */
+  | { type: 'plan.proposed'; plan: Plan; replaces?: string[] }
   | { type: 'plan.declined'; feedback: string }
   | { type: 'plan.accepted'; plan: Plan }
   | { type: 'task.added'; task: PlannedTask; origin: Exclude<TaskOrigin, 'plan' | 'ceo'>; rework?: TaskRework }
-  /** Also logged for the CEO's turns, under PLANNING_TASK and REPORT_TASK. */
+  /** Also logged for the MANAGING_TURNS. */
   | { type: 'task.started'; taskId: string; memberId: string; route: Route['name'] }
   | { type: 'task.finished'; taskId: string; result: TaskResult }
   /** `result` is what the agent had written by then, if anything. */
@@ -142,6 +153,7 @@ export type RunEventBody =
   | { type: 'proposal.applied'; tree: string; reminders: string[]; receipt?: Receipt }
   | { type: 'proposal.rejected' }
   | { type: 'proposal.undone' }
+  | { type: 'criteria.reviewed'; tree: string; verdicts: Verdict[] }
   /** The run's check, where it is not the workspace's. */
   | { type: 'check.chosen'; command: string | null }
   | { type: 'check.started'; command: string }

@@ -1,9 +1,19 @@
 import type { z } from 'zod';
+import type { Role } from './roles.ts';
 import type { plannedTaskSchema, planSchema } from './schemas.ts';
 
-/** The CEO's two turns are logged like tasks. A plan's ids cannot start with `@`. */
 export const PLANNING_TASK = '@plan';
+export const REPLANNING_TASK = '@replan';
+export const REVIEW_TASK = '@review';
 export const REPORT_TASK = '@report';
+
+/** The turns that manage a run are logged like tasks, and change no file. A plan's ids cannot start with `@`. */
+export const MANAGING_TURNS: ReadonlyMap<string, { role: Role; title: string }> = new Map([
+  [PLANNING_TASK, { role: 'ceo', title: 'Plan the work' }],
+  [REPLANNING_TASK, { role: 'ceo', title: 'Look for another way' }],
+  [REVIEW_TASK, { role: 'qa', title: 'Review against the criteria' }],
+  [REPORT_TASK, { role: 'ceo', title: 'Write the report' }],
+]);
 
 export type PlannedTask = z.infer<typeof plannedTaskSchema>;
 

@@ -1,5 +1,5 @@
 import type { GomiEvent, RunEvent, TaskOrigin, Usage } from './events.ts';
-import { PLANNING_TASK, REPORT_TASK } from './plan.ts';
+import { MANAGING_TURNS, PLANNING_TASK } from './plan.ts';
 import { workTasks, type Run, type Task, type WorkspaceState } from './state.ts';
 
 /** The one way in which state changes, in the engine and in every client. Untouched runs and tasks keep their identity. */
@@ -52,7 +52,13 @@ function changeOf(run: Run, event: Exclude<RunEvent, { type: 'run.started' }>): 
   switch (event.type) {
     case 'run.continued': {
       const followUps = [...(run.followUps ?? []), event.request];
-      return { ...reopened, status: 'planning', followUps, attachments: [...run.attachments, ...event.attachments] };
+      return {
+        ...reopened,
+        status: 'planning',
+        replaces: undefined,
+        followUps,
+        attachments: [...run.attachments, ...event.attachments],
+      };
     }
     case 'run.snapshotted':
       return { snapshot: event.tree };
@@ -71,12 +77,20 @@ function changeOf(run: Run, event: Exclude<RunEvent, { type: 'run.started' }>): 
       return { ...ended, status: 'cancelled' };
 
     case 'plan.proposed':
-      return { status: 'awaiting-plan', plan: event.plan, planFeedback: undefined };
+      return {
+        status: 'awaiting-plan',
+        plan: event.plan,
+        planFeedback: undefined,
+        replaces: event.replaces ?? run.replaces,
+      };
     case 'plan.declined':
-      return { status: 'planning', planFeedback: event.feedback };
+      return { status: 'planning', planFeedback: event.feedback, declinedPlan: true };
     case 'plan.accepted': {
-      const tasks = [...run.tasks, ...event.plan.tasks.map((task) => queued(task, 'plan'))];
-      return { status: 'working', plan: event.plan, tasks };
+      const earlier = run.tasks.map((task): Task =>
+        run.replaces?.includes(task.id) ? { ...task, status: 'skipped', replaced: true } : task,
+      );
+      const tasks = [...earlier, ...event.plan.tasks.map((task) => queued(task, 'plan'))];
+      return { status: 'working', plan: event.plan, tasks, replaces: undefined };
     }
 
     case 'task.added':
@@ -84,7 +98,7 @@ function changeOf(run: Run, event: Exclude<RunEvent, { type: 'run.started' }>): 
     case 'task.started': {
       const { memberId, route } = event;
       const change = { ...NOT_STARTED, status: 'working', memberId, route, startedAt: at } as const;
-      return withTask(withCeoTurn(run, event.taskId), event.taskId, () => change);
+      return withTask(withManagingTurn(run, event.taskId), event.taskId, () => change);
     }
     case 'task.finished':
       return withTask(run, event.taskId, () => ({ status: 'done', endedAt: at, result: event.result }));
@@ -143,6 +157,8 @@ function changeOf(run: Run, event: Exclude<RunEvent, { type: 'run.started' }>): 
     case 'proposal.undone':
       return { status: 'undone', reminders: [] };
 
+    case 'criteria.reviewed':
+      return { review: { tree: event.tree, verdicts: event.verdicts } };
     case 'check.chosen':
       return { options: { ...run.options, check: event.command } };
     case 'check.started':
@@ -162,22 +178,18 @@ const NOT_STARTED = {
   endedAt: undefined,
   error: undefined,
   result: undefined,
+  replaced: undefined,
 } as const;
 
 function queued(task: Pick<Task, 'id' | 'role' | 'title' | 'prompt' | 'dependsOn'>, origin: TaskOrigin): Task {
   return { ...task, origin, status: 'queued', activity: 'thinking', usage: {} };
 }
 
-const CEO_TURNS = new Map([
-  [PLANNING_TASK, 'Plan the work'],
-  [REPORT_TASK, 'Write the report'],
-]);
-
-/** The CEO's turns are in no plan: each joins the tasks when it first starts. */
-function withCeoTurn(run: Run, id: string): Pick<Run, 'tasks'> {
-  const title = CEO_TURNS.get(id);
-  if (!title || run.tasks.some((task) => task.id === id)) return run;
-  return { tasks: [...run.tasks, queued({ id, role: 'ceo', title, prompt: '', dependsOn: [] }, 'ceo')] };
+/** The managing turns are in no plan: each joins the tasks when it first starts. */
+function withManagingTurn(run: Run, id: string): Pick<Run, 'tasks'> {
+  const turn = MANAGING_TURNS.get(id);
+  if (!turn || run.tasks.some((task) => task.id === id)) return run;
+  return { tasks: [...run.tasks, queued({ ...turn, id, prompt: '', dependsOn: [] }, 'ceo')] };
 }
 
 function withTask(

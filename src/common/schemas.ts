@@ -31,7 +31,12 @@ export const plannedTaskSchema = z.object({
   dependsOn: z.array(z.string()),
 });
 
-export const planSchema = z.object({ summary: z.string(), tasks: z.array(plannedTaskSchema).max(MAX_TASKS) });
+export const planSchema = z.object({
+  summary: z.string(),
+  tasks: z.array(plannedTaskSchema).max(MAX_TASKS),
+  /** What must be true of the merged work. QA reviews it against these. */
+  criteria: z.array(z.string().trim().min(1).max(2000)).max(50).optional(),
+});
 
 export const settingsSchema = z.object({
   /** Agents may work here. */

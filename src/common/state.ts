@@ -9,6 +9,7 @@ import type {
   TaskResult,
   TaskRework,
   Usage,
+  Verdict,
 } from './events.ts';
 import type { Plan, PlannedTask } from './plan.ts';
 import type { Role } from './roles.ts';
@@ -23,6 +24,8 @@ export interface Task extends Omit<PlannedTask, 'role'> {
   /** What the user has told its agent. */
   messages?: string[];
   status: 'queued' | 'working' | 'done' | 'failed' | 'skipped';
+  /** It was skipped because a new plan took its work over. */
+  replaced?: boolean;
   memberId?: string;
   route?: RouteName;
   /** While working: what its last tool call says that it does, and that call's title. */
@@ -71,7 +74,11 @@ export interface Run {
   plan?: Plan;
   /** Why the user turned the plan down, while the CEO makes another. */
   planFeedback?: string;
-  /** The CEO's turns are among them, with the origin `ceo`. */
+  /** The user has turned a plan for this request down. */
+  declinedPlan?: boolean;
+  /** The tasks that the proposed plan would take over from. */
+  replaces?: string[];
+  /** The managing turns are among them, with the origin `ceo`. */
   tasks: Task[];
   /** The open ones. */
   questions: (Question & { at: number })[];
@@ -83,6 +90,8 @@ export interface Run {
   /** The command, while a check runs. */
   checking?: string;
   check?: CheckResult & { covers: string };
+  /** QA's last review against the plan's criteria. It says nothing of any other tree. */
+  review?: { tree: string; verdicts: Verdict[] };
   /** The workspace has changed since the check. */
   drifted: boolean;
   conflicts: Conflict[];
@@ -119,7 +128,7 @@ export function canUndo(run: Run, now: number): boolean {
   return run.status === 'applied' && now - (run.appliedAt ?? 0) < UNDO_DAYS * 86_400_000;
 }
 
-/** The tasks of the departments, without the CEO's own turns. */
+/** The tasks of the departments, without the turns that manage the run. */
 export const workTasks = (run: Run): Task[] => run.tasks.filter((task) => task.origin !== 'ceo');
 
 /** It cannot start, because something that it depends on has failed. */

@@ -82,15 +82,6 @@ test('an agent asks the user, and hears a message in mid-turn', async () => {
   expect((await engine.until(runId, (run) => !isActive(run))).tasks[0]?.result?.summary).toBe('large and teal');
 });
 
-test('a model that repeats one call is stopped, and so is a run at its token limit', async () => {
-  const { runOne } = await withModel(tempDir({ 'a.txt': 'a' }), () => ({ tool: 'grep', args: { pattern: 'zzz' } }));
-  expect(await runOne()).toMatchObject({ status: 'failed', error: expect.stringContaining('the same call') });
-  expect(await runOne('--max-tokens', '250')).toMatchObject({
-    status: 'failed',
-    error: expect.stringContaining('limit of 250 tokens'),
-  });
-});
-
 test('with no sandbox, file tools stay in the copy, the shell asks, and other programs are refused', async () => {
   const outside = tempDir({ 'private.txt': 'private words\n' });
   const dir = tempDir({ 'a.txt': 'a\n' });

@@ -1,6 +1,7 @@
 import type { RunEventBody } from '../../common/events.ts';
 import { ROLE_INFO, WORKER_ROLES, type Role } from '../../common/roles.ts';
 import { isAsleep } from '../../common/staff.ts';
+import { workTasks, type Run, type Task } from '../../common/state.ts';
 import type { EventLog } from '../store/event-log.ts';
 import { freshId } from './planning.ts';
 
@@ -22,4 +23,12 @@ export function addTask(
   const id = freshId(origin === 'review' ? 'revise' : 'repair', new Set(log.run(runId).tasks.map((task) => task.id)));
   const task = { id, role: able.find((other) => other === role) ?? able[0] ?? 'backend', title, prompt, dependsOn: [] };
   log.append(runId, { type: 'task.added', task, origin, rework });
+}
+
+/** The department whose files a complaint names most, or else the last one that changed any. */
+export function likeliestAuthor(run: Run, complaint: string): Role {
+  const authors = workTasks(run).filter(({ status, result }) => status === 'done' && result?.files.length);
+  const mentions = ({ result }: Task): number =>
+    result?.files.filter(({ path }) => complaint.includes(path.slice(path.lastIndexOf('/') + 1))).length ?? 0;
+  return authors.toSorted((a, b) => mentions(a) - mentions(b)).at(-1)?.role ?? 'qa';
 }

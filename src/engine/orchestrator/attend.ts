@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { addAbortListener } from 'node:events';
 import { messageOf } from '../../common/errors.ts';
 import type { TaskResult } from '../../common/events.ts';
+import { MANAGING_TURNS } from '../../common/plan.ts';
 import { ROLE_INFO } from '../../common/roles.ts';
 import type { Route } from '../../common/routes.ts';
 import type { Member } from '../../common/staff.ts';
@@ -59,7 +60,8 @@ export async function attend<T>(
   let desk: Desk | undefined;
   const resultOf = async (summary: string): Promise<TaskResult> => {
     await desk?.sandbox.close();
-    const left = desk && !ROLE_INFO[member.role].readOnly ? await desk.collect() : { tree, leftOut: [], warnings: [] };
+    const writes = !ROLE_INFO[member.role].readOnly && !MANAGING_TURNS.has(taskId);
+    const left = desk && writes ? await desk.collect() : { tree, leftOut: [], warnings: [] };
     return {
       ...left,
       base: tree,
@@ -100,7 +102,7 @@ async function converse<T>(
   const { signal } = stopper;
   using reporter = openReporter(shift, taskId, stopper);
   const { readOnly } = ROLE_INFO[member.role];
-  const instructions = await instructionsFor(office, member, tree);
+  const instructions = await instructionsFor(office, member, office.log.run(runId).snapshot ?? tree);
   const context = {
     install: office.install,
     env: mandate.env,

@@ -1,10 +1,9 @@
 import type { CheckResult } from '../../common/changes.ts';
-import { workTasks } from '../../common/state.ts';
 import { fenced, paragraphs, tail } from '../../common/text.ts';
 import { detectCheck } from '../checks/detect-check.ts';
 import { runCheck } from '../checks/run-check.ts';
 import { openDesk } from '../desks/open-desk.ts';
-import { addTask } from './add-task.ts';
+import { addTask, likeliestAuthor } from './add-task.ts';
 import { isGuarded } from './attend.ts';
 import type { Shift } from './office.ts';
 
@@ -78,14 +77,11 @@ async function mayRun({ office, runId, mandate, signal }: Checker, command: stri
   return (await office.questions.ask(runId, { kind: 'command', text, options: ['Allow', 'Deny'] }, signal)) === 'Allow';
 }
 
-/** Gives new failures to the agent whose files the log names most, or else to the last one that changed any. */
+/** Gives new failures to the agent that is likeliest to have caused them. */
 export function requestRepair({ office: { log }, runId }: Shift, check: CheckResult): void {
-  const authors = workTasks(log.run(runId)).filter(({ status, result }) => status === 'done' && result?.files.length);
-  const mentions = ({ result }: (typeof authors)[number]): number =>
-    result?.files.filter(({ path }) => check.log.includes(path.slice(path.lastIndexOf('/') + 1))).length ?? 0;
   addTask(log, runId, {
     origin: 'check',
-    role: authors.toSorted((a, b) => mentions(a) - mentions(b)).at(-1)?.role ?? 'qa',
+    role: likeliestAuthor(log.run(runId), check.log),
     title: 'Fix what the check found',
     prompt: paragraphs(
       `The team's merged work is in your copy, and \`${check.command}\` fails on it.`,

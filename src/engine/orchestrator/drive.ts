@@ -2,15 +2,19 @@ import type { Proposal } from '../../common/changes.ts';
 import { messageOf } from '../../common/errors.ts';
 import { workTasks, type Run } from '../../common/state.ts';
 import { paragraphs } from '../../common/text.ts';
+import { readUserSettings } from '../../platform/user-settings.ts';
 import { makeProposal } from '../review/review.ts';
 import { checkTree, requestRepair, settleCheck } from './checking.ts';
 import { combine, workSoFar, type Combined } from './combine.ts';
+import { requestFixes, reviewCriteria } from './criteria.ts';
+import { watchRun } from './limits.ts';
 import type { Shift } from './office.ts';
-import { makePlan, withFreshIds } from './planning.ts';
+import { makePlan, replan, withFreshIds } from './planning.ts';
 import { teamSummary, writeReport } from './report.ts';
 import { readyTasks, runTasks } from './run-tasks.ts';
 
 const MAX_CHECK_REPAIRS = 2;
+const MAX_CRITERIA_REPAIRS = 1;
 
 export class Cancelled extends Error {}
 
@@ -19,21 +23,17 @@ export class Cancelled extends Error {}
  * resuming after a crash, retrying a task and revising a proposal are all this one function.
  */
 export async function drive(shift: Shift): Promise<void> {
-  const { office, runId, mandate } = shift;
+  const { office, runId } = shift;
   const run = (): Run => office.log.run(runId);
   try {
+    using _clock = watchRun(shift);
     if (!run().snapshot) {
       const tree = await office.changes.snapshot(await office.editor.buffers());
       office.log.append(runId, { type: 'run.snapshotted', tree });
     }
     if (run().status === 'planning') await plan(shift);
-    const { status, plan: proposed } = run();
-    if (status === 'awaiting-plan' && proposed) {
-      shift.signal.throwIfAborted();
-      if (mandate.acceptPlan) office.log.append(runId, { type: 'plan.accepted', plan: withFreshIds(proposed, run()) });
-      else if (mandate.unattended) throw new Error('The plan needs your acceptance. Pass --yes, or use a terminal.');
-    }
-    if (run().status === 'working') await work(shift);
+    // Work may end in a new plan, after a failure.
+    while (settlePlan(shift) === 'working') await work(shift);
   } catch (thrown) {
     const error: unknown = shift.signal.aborted ? shift.signal.reason : thrown;
     // Whatever ended the run, finished work stays reviewable.
@@ -44,6 +44,21 @@ export async function drive(shift: Shift): Promise<void> {
       error instanceof Cancelled ? { type: 'run.cancelled' } : { type: 'run.failed', error: messageOf(error) },
     );
   }
+}
+
+/** Accepts a waiting plan where the user need not be asked. Returns the run's status. */
+function settlePlan({ office: { log }, runId, mandate, signal }: Shift): Run['status'] {
+  const run = log.run(runId);
+  if (run.status !== 'awaiting-plan' || !run.plan) return run.status;
+  signal.throwIfAborted();
+  const { planApproval } = readUserSettings(mandate.env);
+  // Whoever has turned a plan down wants to see the next, and so does whoever saw the one that has failed.
+  const isFirst = !run.declinedPlan && !run.replaces;
+  const goesAhead =
+    planApproval === 'never' || (planApproval === 'multi-task' && isFirst && run.plan.tasks.length === 1);
+  if (mandate.acceptPlan || goesAhead) log.append(runId, { type: 'plan.accepted', plan: withFreshIds(run.plan, run) });
+  else if (mandate.unattended) throw new Error('The plan needs your acceptance. Pass --yes, or use a terminal.');
+  return log.run(runId).status;
 }
 
 async function plan(shift: Shift): Promise<void> {
@@ -61,12 +76,14 @@ async function work(shift: Shift): Promise<void> {
   const checkSettled = settleCheck(shift).catch((error: unknown) => shift.fail(new Error(messageOf(error))));
   if (shift.mandate.unattended) await checkSettled;
 
-  for (let repairs = 0; ;) {
+  for (let repairs = 0, fixes = 0; ;) {
     await runTasks(shift);
     shift.signal.throwIfAborted();
     const combined = await combine(shift, () => true, true);
     if (!combined) continue;
     const proposal = await propose(shift, combined);
+    if (readyTasks(run()).length > 0) continue;
+    if (await replan(shift, combined.tree)) return;
     if (readyTasks(run()).length > 0) continue;
     if (!proposal) return endWithoutChanges(shift, combined);
 
@@ -74,9 +91,14 @@ async function work(shift: Shift): Promise<void> {
     const check =
       run().check?.covers !== proposal.tree && (await checkTree(shift, { ...proposal, covers: proposal.tree }));
     // The check would only complain of the work that a failed task has left undone.
-    const complete = workTasks(run()).every(({ status }) => status === 'done');
+    const complete = workTasks(run()).every(({ status, replaced }) => status === 'done' || replaced);
     if (check && check.status === 'failed' && complete && repairs++ < MAX_CHECK_REPAIRS) {
       requestRepair(shift, check);
+      continue;
+    }
+    const unmet = complete ? await reviewCriteria(shift, proposal) : [];
+    if (unmet.length > 0 && fixes++ < MAX_CRITERIA_REPAIRS) {
+      requestFixes(shift, unmet);
       continue;
     }
     const report = await writeReport(shift, proposal);

@@ -44,5 +44,7 @@ export interface Shift {
   stoppers: Map<string, AbortController>;
   /** The desks of the tasks that are under way, by task id. */
   desks: Map<string, Desk>;
+  /** Tool calls that repeated an earlier one of their task. */
+  repeatedCalls: number;
   attachments(): Promise<Attachment[]>;
 }

@@ -1,45 +1,92 @@
 import { messageOf } from '../../common/errors.ts';
-import { PLANNING_TASK, type Plan } from '../../common/plan.ts';
+import { MANAGING_TURNS, PLANNING_TASK, REPLANNING_TASK, type Plan } from '../../common/plan.ts';
 import type { Member } from '../../common/staff.ts';
-import type { Run } from '../../common/state.ts';
+import { isBlocked, workTasks, type Run } from '../../common/state.ts';
 import type { Image } from '../agents/agent.ts';
-import { attend, type Assignment } from './attend.ts';
+import { attend, type Assignment, type Say } from './attend.ts';
 import type { Shift } from './office.ts';
 import { planningPrompt } from './prompts.ts';
 import { readPlanReply } from './read-plan.ts';
 
-/** One of the CEO's turns. They take no seat, so a busy office still answers a new request. */
-export function ceoAssignment(shift: Shift, taskId: string, tree: string): Assignment {
-  const member = shift.office.log.state().staff.find(({ id }) => id === 'ceo') as Member;
+export const STOPPED_BY_USER = 'You stopped it.';
+
+/** One of the managing turns, for the head of its department. They take no seat, so a busy office still answers. */
+export function managingTurn(shift: Shift, taskId: string, tree: string): Assignment {
+  const member = shift.office.log.state().staff.find(({ id }) => id === MANAGING_TURNS.get(taskId)?.role) as Member;
   const stopper = new AbortController();
   shift.stoppers.set(taskId, stopper);
   return { taskId, member, tree, stopper };
 }
 
-/** Has the CEO read the project and plan the request. A bad plan gets one more try, with the reason. */
-export async function makePlan(shift: Shift, tree: string): Promise<{ plan: Plan } | { answer: string }> {
+/** Reads a reply that must be JSON. A bad one gets one more try, with the reason; then `failure` leads the error. */
+export async function readOrAskAgain<T>(
+  say: Say,
+  reply: string,
+  read: (reply: string) => T,
+  failure: string,
+): Promise<T> {
+  try {
+    return read(reply);
+  } catch (first) {
+    const again = await say(
+      `That reply cannot be used. ${messageOf(first)}\nSend the whole JSON object again, corrected.`,
+    );
+    try {
+      return read(again);
+    } catch (second) {
+      throw new Error(`${failure} in two tries. ${messageOf(second)}\nReword the request, or use a stronger model.`);
+    }
+  }
+}
+
+/** Has the CEO read the project and plan the request, or the part of it that `replaces` has left undone. */
+export async function makePlan(
+  shift: Shift,
+  tree: string,
+  replaces?: readonly string[],
+): Promise<{ plan: Plan } | { answer: string }> {
   const { log, changes } = shift.office;
   const [attachments, files] = await Promise.all([shift.attachments(), changes.files()]);
   const run = log.run(shift.runId);
-  const prompt = planningPrompt(log.state(), run, { attachments, files, feedback: run.planFeedback });
+  const prompt = planningPrompt(log.state(), run, {
+    attachments,
+    files,
+    feedback: run.planFeedback,
+    replaces: replaces ?? run.replaces,
+  });
   const images = attachments.filter((attachment): attachment is Image => attachment.kind === 'image');
 
-  return attend(shift, ceoAssignment(shift, PLANNING_TASK, tree), async (say) => {
-    let reply = await say(prompt, images);
-    for (let retried = false; ; retried = true) {
-      try {
-        const value = readPlanReply(reply, log.state().staff);
-        return { value, summary: 'plan' in value ? value.plan.summary : value.answer };
-      } catch (error) {
-        const reason = messageOf(error);
-        if (retried)
-          throw new Error(
-            `The CEO gave no usable plan in two tries. ${reason}\nReword the request, or use a stronger model.`,
-          );
-        reply = await say(`That plan cannot be used. ${reason}\nSend the whole JSON object again, corrected.`);
-      }
-    }
+  return attend(shift, managingTurn(shift, replaces ? REPLANNING_TASK : PLANNING_TASK, tree), async (say) => {
+    const read = (reply: string): ReturnType<typeof readPlanReply> => readPlanReply(reply, log.state().staff);
+    const value = await readOrAskAgain(say, await say(prompt, images), read, 'The CEO gave no usable plan');
+    return { value, summary: 'plan' in value ? value.plan.summary : value.answer };
   });
+}
+
+/**
+ * Once in a run that the CEO planned, asks for another way to do what failed. True if a new plan now waits. A task that
+ * the user stopped is theirs to retry.
+ */
+export async function replan(shift: Shift, tree: string): Promise<boolean> {
+  const { log } = shift.office;
+  const run = log.run(shift.runId);
+  const hasTurn = (taskId: string): boolean => run.tasks.some(({ id }) => id === taskId);
+  const failed = workTasks(run).filter(({ status }) => status === 'failed');
+  const isOurs =
+    failed.length > 0 && failed.every(({ error, origin }) => origin === 'plan' && error !== STOPPED_BY_USER);
+  if (!isOurs || run.demo || !hasTurn(PLANNING_TASK) || hasTurn(REPLANNING_TASK)) return false;
+
+  const undone = (now: Run): string[] =>
+    workTasks(now).flatMap((task) => (task.status === 'failed' || isBlocked(now, task) ? task.id : []));
+  const replaces = undone(run);
+  // The failure is in the log, and the run ends as it would have without this turn.
+  const outcome = await makePlan(shift, tree, replaces).catch(() => undefined);
+  shift.signal.throwIfAborted();
+  // The user may have retried or skipped something meanwhile.
+  if (!outcome || !('plan' in outcome) || undone(log.run(run.id)).join() !== replaces.join()) return false;
+  const criteria = outcome.plan.criteria ?? run.plan?.criteria;
+  log.append(run.id, { type: 'plan.proposed', plan: { ...outcome.plan, criteria }, replaces });
+  return true;
 }
 
 /** The plan with ids that none of the run's earlier tasks has. */

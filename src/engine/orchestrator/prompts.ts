@@ -39,10 +39,28 @@ function earlierRuns(state: WorkspaceState, run: Run): string[] {
 const outcomeOf = (task: Task): string =>
   `${task.title} (${ROLE_INFO[task.role].title}, ${task.status}): ${head(task.error ?? task.result?.summary ?? '', 4000)}`;
 
+const doneTasks = (run: Run): Task[] => workTasks(run).filter(({ status }) => status === 'done');
+
+function undoneWork(run: Run, ids: readonly string[]): string {
+  const undone = run.tasks.filter(({ id }) => ids.includes(id));
+  return paragraphs(
+    list(
+      'These tasks failed, or could not start. Nothing of theirs is in your copy:',
+      undone.map((task) => `${outcomeOf(task)}\n  It was asked: ${head(task.prompt, 4000)}`),
+    ),
+    'Plan only what is left, in a way that avoids the failure. If no plan can, as with a refused key, answer with what the user should do.',
+  );
+}
+
 export function planningPrompt(
   state: WorkspaceState,
   run: Run,
-  brief: { attachments: readonly Attachment[]; files: readonly string[]; feedback?: string },
+  brief: {
+    attachments: readonly Attachment[];
+    files: readonly string[];
+    feedback?: string;
+    replaces?: readonly string[];
+  },
 ): string {
   const roles = WORKER_ROLES.filter((role) => !isAsleep(state.staff, role));
   const nearest = brief.files.toSorted((a, b) => a.split('/').length - b.split('/').length).slice(0, MAX_LISTED_FILES);
@@ -51,7 +69,8 @@ export function planningPrompt(
   return paragraphs(
     list('Earlier in this conversation:', earlierRuns(state, run)),
     requestOf(run, brief.attachments),
-    run.proposal && list('Already done, and in your copy of the project:', workTasks(run).map(outcomeOf)),
+    run.proposal && list('Already done, and in your copy of the project:', doneTasks(run).map(outcomeOf)),
+    brief.replaces && undoneWork(run, brief.replaces),
     brief.feedback !== undefined &&
       `The user turned down this plan:\n${JSON.stringify(run.plan)}\nTheir reason: ${brief.feedback || 'none given'}`,
     `${shown} files:\n${nearest.sort().join('\n')}`,
@@ -60,7 +79,7 @@ export function planningPrompt(
       roles.map((role) => `${role}: ${ROLE_INFO[role].duty}`),
     ),
     'End your turn with one JSON object and nothing after it:\n' +
-      '{"summary": "the approach, in a sentence", "tasks": [{"id": "short-name", "role": "one of the roles", "title": "a few words", ' +
+      '{"summary": "the approach, in a sentence", "criteria": ["what must be true of the merged work"], "tasks": [{"id": "short-name", "role": "one of the roles", "title": "a few words", ' +
       '"prompt": "what to do, in which files, and how to tell that it is done", "dependsOn": ["ids"]}]}\n' +
       'If nothing needs to change, as for a question: {"answer": "your answer, in Markdown"}',
   );
@@ -81,8 +100,22 @@ export function taskPrompt(run: Run, task: Task, attachments: readonly Attachmen
       'Colleagues do these in their own copies, so leave them alone:',
       beside.slice(0, 30).map(({ title }) => title),
     ),
+    list('The merged work will be reviewed against these:', run.plan?.criteria ?? []),
     `Your task (${task.id}): ${task.title}`,
     task.prompt,
+  );
+}
+
+const mergedChange = (patch: string): string =>
+  `The merged change, which is in your copy:\n${fenced(head(patch, MAX_DIFF_CHARS), 'diff')}`;
+
+export function reviewPrompt(run: Run, criteria: readonly string[], patch: string): string {
+  return paragraphs(
+    requestOf(run, []),
+    mergedChange(patch),
+    `Review it against these criteria. Read and run what you need to; whatever you write is thrown away.\n${criteria.map((criterion, index) => `${index + 1}. ${criterion}`).join('\n')}`,
+    'End your turn with one JSON object that has a verdict for each, and nothing after it:\n' +
+      '{"verdicts": [{"criterion": 1, "met": true, "reason": "the evidence, or what is missing and in which file"}]}',
   );
 }
 
@@ -90,7 +123,7 @@ export function reportPrompt(run: Run, patch: string, facts: string): string {
   return paragraphs(
     requestOf(run, []),
     list('What the team says that it did:', workTasks(run).map(outcomeOf)),
-    `The merged change, which is in your copy:\n${fenced(head(patch, MAX_DIFF_CHARS), 'diff')}`,
+    mergedChange(patch),
     `The user will see this below your report:\n${facts}`,
     'Write the final report for the user, in a few lines of Markdown: what changed and why, and anything that they asked for and did not get.',
   );

@@ -16,15 +16,21 @@ const role = z.string().transform((name, context) => {
   if (!match) context.addIssue(`"${name}" is not a role. The roles are ${WORKER_ROLES.join(', ')}`);
   return match ?? z.NEVER;
 });
+const criteria = z.union([z.array(z.string()), z.string().transform((one) => [one])]).nullish();
 const taskFields = { id, role, title: z.string(), prompt: z.string().nullish(), dependsOn: dependencies };
 
 /** In a file, an unknown key is a typing mistake that would silently lose a dependency or a prompt. */
-const fileSchema = z.strictObject({ summary: z.string().nullish(), tasks: z.array(z.strictObject(taskFields)) });
+const fileSchema = z.strictObject({
+  summary: z.string().nullish(),
+  criteria,
+  tasks: z.array(z.strictObject(taskFields)),
+});
 
 /** Models vary the names, so the usual variants count too. */
 const replySchema = z.object({
   summary: z.string().nullish(),
   answer: z.string().nullish(),
+  criteria,
   tasks: z
     .array(
       z
@@ -46,15 +52,20 @@ const replySchema = z.object({
 
 type LooseTask = Omit<z.output<z.ZodObject<typeof taskFields>>, 'id'> & { id?: string };
 
-function toPlan(summary: string | null | undefined, tasks: readonly LooseTask[], what: string): Plan {
-  const filled = tasks.map((task, index) => ({
+function toPlan(loose: Omit<z.output<typeof fileSchema>, 'tasks'> & { tasks: LooseTask[] }, what: string): Plan {
+  const tasks = loose.tasks.map((task, index) => ({
     id: task.id ?? String(index + 1),
     role: task.role,
     title: task.title,
     prompt: task.prompt ?? '',
     dependsOn: [...new Set(task.dependsOn ?? [])],
   }));
-  return parseAs(planSchema, { summary: summary ?? '', tasks: filled }, what);
+  const stated = loose.criteria?.filter((criterion) => criterion.trim());
+  return parseAs(
+    planSchema,
+    { summary: loose.summary ?? '', tasks, ...(stated?.length && { criteria: stated }) },
+    what,
+  );
 }
 
 /** Throws, with the reason, unless the staff can carry the plan out. */
@@ -71,18 +82,18 @@ export function validatePlan(plan: Plan, staff: readonly Member[]): Plan {
 
 export function readPlanFile(text: string, staff: readonly Member[]): Plan {
   const what = 'The plan file';
-  const { summary, tasks } = parseAs(fileSchema, parseJsonc(text, what), what);
-  return validatePlan(toPlan(summary, tasks, what), staff);
+  return validatePlan(toPlan(parseAs(fileSchema, parseJsonc(text, what), what), what), staff);
 }
 
 /** The CEO's reply: a plan, or the answer to a request that needs no change. */
 export function readPlanReply(reply: string, staff: readonly Member[]): { plan: Plan } | { answer: string } {
-  const found = jsonIn(reply, ['summary', 'tasks', 'answer']);
+  const found = jsonIn(reply, ['summary', 'criteria', 'tasks', 'answer']);
   if (!found) throw new Error('The reply holds no JSON object with "tasks" or "answer".');
   // What is left of such a plan would lack its last tasks.
   if (found.cutOff) throw new Error('The JSON was cut off before its end.');
-  const { summary, answer, tasks } = parseAs(replySchema, found.value, 'The plan');
+  const loose = parseAs(replySchema, found.value, 'The plan');
+  const { answer, tasks } = loose;
   if (tasks.length === 0 && answer?.trim()) return { answer };
   if (tasks.length === 0) throw new Error('The reply has neither tasks nor an answer.');
-  return { plan: validatePlan(toPlan(summary, tasks, 'The plan'), staff) };
+  return { plan: validatePlan(toPlan(loose, 'The plan'), staff) };
 }

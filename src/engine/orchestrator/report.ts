@@ -3,8 +3,9 @@ import { PLANNING_TASK, REPORT_TASK } from '../../common/plan.ts';
 import { checkBadge, workTasks, type Run } from '../../common/state.ts';
 import { head, paragraphs } from '../../common/text.ts';
 import { attend, routeOf } from './attend.ts';
+import { patchText } from './criteria.ts';
 import type { Shift } from './office.ts';
-import { ceoAssignment } from './planning.ts';
+import { managingTurn } from './planning.ts';
 import { reportPrompt } from './prompts.ts';
 
 /** What the agents themselves said of their finished tasks. */
@@ -23,16 +24,15 @@ export function teamSummary(run: Run): string {
 export async function writeReport(shift: Shift, proposal: Proposal): Promise<string> {
   const { log, changes } = shift.office;
   const run = log.run(shift.runId);
-  const facts = paragraphs(checkFact(run), ...unfinished(run));
-  const assignment = ceoAssignment(shift, REPORT_TASK, proposal.tree);
+  const facts = paragraphs(checkFact(run), ...reviewFacts(run), ...unfinished(run));
+  const assignment = managingTurn(shift, REPORT_TASK, proposal.tree);
   // One task's own summary is a report already, and a command that was only given tasks does not expect this prompt.
   const planned = run.tasks.some(({ id }) => id === PLANNING_TASK);
   const worthATurn = workTasks(run).length > 1 && (planned || routeOf(run, assignment.member).name !== 'command');
   const account =
     worthATurn &&
     (await attend(shift, assignment, async (say) => {
-      const patch = await changes.patch(proposal.base, proposal.tree);
-      const summary = await say(reportPrompt(run, patch.toString('utf8', 0, 1_000_000), facts));
+      const summary = await say(reportPrompt(run, await patchText(changes, proposal), facts));
       return { value: head(summary, 20_000), summary };
       // The failure is in the log, and the proposal is as good without the CEO's words.
     }).catch(() => undefined));
@@ -53,9 +53,20 @@ function checkFact(run: Run): string {
   }
 }
 
+function reviewFacts({ plan, review, proposal }: Run): string[] {
+  if (!plan?.criteria?.length) return [];
+  if (review?.tree !== proposal?.tree || !review)
+    return ["**Not reviewed:** QA has not compared this proposal with the plan's criteria."];
+  const unmet = review.verdicts.filter(({ met }) => !met);
+  return [
+    `**Reviewed:** QA's agent finds ${review.verdicts.length - unmet.length} of ${review.verdicts.length} criteria met.`,
+    ...unmet.map(({ criterion, reason }) => `**Not met:** ${criterion}: ${head(reason, 500)}`),
+  ];
+}
+
 function unfinished(run: Run): string[] {
   const reasons = { queued: 'it needs a task that failed.', skipped: 'you skipped it.', working: '', failed: '' };
-  return workTasks(run).flatMap(({ title, status, error }) =>
-    status === 'done' ? [] : [`**Not done:** ${title}: ${head(error ?? reasons[status], 500)}`],
+  return workTasks(run).flatMap(({ title, status, error, replaced }) =>
+    status === 'done' || replaced ? [] : [`**Not done:** ${title}: ${head(error ?? reasons[status], 500)}`],
   );
 }

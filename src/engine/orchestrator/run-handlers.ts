@@ -1,6 +1,6 @@
 import type { Result } from '../../common/engine-api.ts';
 import { UNTRUSTED } from '../../common/errors.ts';
-import { PLANNING_TASK, REPORT_TASK } from '../../common/plan.ts';
+import { MANAGING_TURNS, PLANNING_TASK } from '../../common/plan.ts';
 import { defaultRoute } from '../../common/routes.ts';
 import { checkBadge, isActive, isReviewable, type Run, type Task } from '../../common/state.ts';
 import { runnerFor } from '../agents/runners.ts';
@@ -10,7 +10,7 @@ import { isGuarded, routeOf } from './attend.ts';
 import { exportRun } from './export-run.ts';
 import type { Mandates } from './mandates.ts';
 import type { Office } from './office.ts';
-import { withFreshIds } from './planning.ts';
+import { STOPPED_BY_USER, withFreshIds } from './planning.ts';
 import { readPlanFile, validatePlan } from './read-plan.ts';
 import type { Shifts } from './shifts.ts';
 
@@ -95,7 +95,7 @@ export function runHandlers(office: Office, shifts: Shifts, mandates: Mandates):
     'run.export': ({ runId }) => exportRun(log.run(runId), log.state().staff),
     'plan.accept'({ runId, plan: edited }, caller) {
       const run = awaitingPlan(runId);
-      const plan = validatePlan(edited ?? run.plan ?? { summary: '', tasks: [] }, log.state().staff);
+      const plan = validatePlan({ summary: '', tasks: [], ...run.plan, ...edited }, log.state().staff);
       log.append(runId, { type: 'plan.accepted', plan: withFreshIds(plan, run) });
       shifts.begin(runId, mandates.of(runId, caller));
     },
@@ -140,7 +140,7 @@ export function taskHandlers(
     },
     async 'task.stop'({ runId, taskId }) {
       expect(runId, taskId, 'stop', ['working']);
-      await stop(runId, taskId, 'You stopped it.');
+      await stop(runId, taskId, STOPPED_BY_USER);
     },
     'task.retry'({ runId, taskId }, caller) {
       // A cancelled run leaves tasks queued; retrying one of those takes the run up again.
@@ -151,7 +151,8 @@ export function taskHandlers(
         isActive(log.run(runId)) ? ['failed', 'skipped'] : ['failed', 'skipped', 'queued'],
       );
       refuseWhilePlanning(log.run(runId));
-      if (taskId === REPORT_TASK) throw new Error('The report is written again with the next revision.');
+      if (MANAGING_TURNS.has(taskId) && taskId !== PLANNING_TASK)
+        throw new Error('This turn is taken again with the next revision.');
       log.append(runId, { type: 'task.retried', taskId });
       mandates.renew(runId, caller);
       shifts.begin(runId, mandates.of(runId, caller));
@@ -159,7 +160,7 @@ export function taskHandlers(
     async 'task.skip'({ runId, taskId }, caller) {
       expect(runId, taskId, 'skip', ['queued', 'working', 'failed']);
       refuseWhilePlanning(log.run(runId));
-      if (taskId === PLANNING_TASK || taskId === REPORT_TASK) throw new Error("The CEO's turns cannot be skipped.");
+      if (MANAGING_TURNS.has(taskId)) throw new Error('This turn cannot be skipped. Stop it instead.');
       await stop(runId, taskId, 'You skipped it.');
       expect(runId, taskId, 'skip', ['queued', 'failed']);
       log.append(runId, { type: 'task.skipped', taskId });

@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import type { Attachment } from '../../common/engine-api.ts';
-import { REPORT_TASK } from '../../common/plan.ts';
+import { MANAGING_TURNS, PLANNING_TASK } from '../../common/plan.ts';
 import { isActive, type Run } from '../../common/state.ts';
 import { readAttachments } from './attachments.ts';
 import { Cancelled, drive } from './drive.ts';
@@ -35,6 +35,7 @@ export function openShifts(office: Office, onEnd: (runId: string) => void): Shif
       fail: (error) => controller.abort(error),
       stoppers: new Map(),
       desks: new Map(),
+      repeatedCalls: 0,
       attachments: () =>
         (attachments ??= Promise.resolve(preparing).then(() => readAttachments(office.stateDir, runId))),
     };
@@ -74,7 +75,7 @@ export function openShifts(office: Office, onEnd: (runId: string) => void): Shif
         for (const { id: taskId } of run.tasks.filter(({ status }) => status === 'working')) {
           log.append(
             run.id,
-            taskId === REPORT_TASK
+            MANAGING_TURNS.has(taskId) && taskId !== PLANNING_TASK
               ? { type: 'task.failed', taskId, error: 'The engine stopped.' }
               : { type: 'task.retried', taskId },
           );

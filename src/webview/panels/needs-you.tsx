@@ -75,12 +75,11 @@ export function QuestionCard({ run, question }: { run: Run; question: Run['quest
         <Reply code label="Check command" action="Use this check" initial={question.suggestion} onSend={answer} />
       )}
       <div className="buttons fill">
-        {options
-          .map((option) => (
-            <Button key={option} kind="needs" onPress={() => answer(option)}>
-              {option}
-            </Button>
-          ))}
+        {options.map((option) => (
+          <Button key={option} kind="needs" onPress={() => answer(option)}>
+            {option}
+          </Button>
+        ))}
       </div>
       {question.kind === 'agent' && <Reply label="Your own answer" action="Answer" onSend={answer} />}
     </div>
