@@ -1,16 +1,27 @@
 // Takes the pictures in docs/images from a real run of the demo on the sample, in the built IDE.
-import { cp, mkdir } from 'node:fs/promises';
+import { cp, mkdir, readFile } from 'node:fs/promises';
 import path from 'node:path';
+import type { Page } from 'playwright-core';
+import sharp from 'sharp';
 import { requirePrograms } from '../src/platform/programs.ts';
 import { isolatedEnv, startIde } from '../tests/support/ide.ts';
 import { findPane, findTab } from '../tests/support/office.ts';
 import { build } from './build/steps.ts';
 import { dist, root } from './repository.ts';
 
+const IMAGES = path.join(root, 'docs/images');
+const INTER = path.join(root, 'node_modules/@fontsource-variable/inter/files/inter-latin-wght-normal.woff2');
+
+/** The workbench takes the desktop's font. This stands in for one, so that every machine gives the same pictures. */
+async function setDesktopFont(page: Page): Promise<void> {
+  const bytes = `Uint8Array.from(atob('${await readFile(INTER, 'base64')}'), (byte) => byte.charCodeAt(0))`;
+  await page.evaluate(`void document.fonts.add(new FontFace('Inter', ${bytes}, { weight: '100 900' }))`);
+  await page.addStyleTag({ content: '.monaco-workbench { font-family: Inter !important }' });
+}
+
 requirePrograms(['git', 'chromium']);
 await build();
-const images = path.join(root, 'docs/images');
-await mkdir(images, { recursive: true });
+await mkdir(IMAGES, { recursive: true });
 const scratch = isolatedEnv();
 const sample = path.join(scratch.env.HOME, 'sample');
 await cp(path.join(dist.resources, 'sample'), sample, { recursive: true });
@@ -18,27 +29,32 @@ await cp(path.join(dist.resources, 'sample'), sample, { recursive: true });
 const ide = await startIde(sample);
 try {
   const { page } = ide;
-  const shoot = async (name: string): Promise<void> => {
-    await page.mouse.move(800, 0);
-    await page.screenshot({ path: path.join(images, `${name}.png`) });
-    console.log(`docs/images/${name}.png`);
-  };
+  const pictures = new Map<string, Buffer>();
+  const shoot = async (name: string): Promise<void> => void pictures.set(name, await page.screenshot());
+  await setDesktopFont(page);
   const pane = await findPane(ide);
   const tab = await findTab(ide);
   await tab.frame.locator('canvas').waitFor();
   await pane.button('Run the demo').click();
   await tab.acceptPlan();
   await pane.confirmCheck();
+  await page.mouse.move(800, 0);
   await tab.frame.locator('.task[data-state=done]').nth(1).waitFor();
   await tab.frame.locator('.task[data-state=working]').nth(1).waitFor();
   await shoot('office');
 
-  await tab.button('Review diff').waitFor();
-  await shoot('proposal');
   await tab.review();
   await page.locator('.multiDiffEditor .line-insert').first().waitFor();
-  await pane.button('Approve').scrollIntoViewIfNeeded();
+  await pane.button('Approve').click({ trial: true });
+  await page.mouse.move(800, 0);
   await shoot('review');
+
+  for (const [name, picture] of pictures) {
+    const { size } = await sharp(picture)
+      .png({ palette: true })
+      .toFile(path.join(IMAGES, `${name}.png`));
+    console.log(`docs/images/${name}.png: ${Math.round(size / 1000)} KB`);
+  }
 } finally {
   await ide.stop();
   await scratch.dispose();

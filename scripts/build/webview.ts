@@ -32,7 +32,11 @@ export async function bundleWebview(): Promise<void> {
       rolldownOptions: {
         input: path.join(root, 'src/webview/app/main.tsx'),
         checks: { pluginTimings: false },
-        output: { entryFileNames: 'office.js', chunkFileNames: '[name]-[hash].js', assetFileNames: 'office[extname]' },
+        output: {
+          entryFileNames: 'office.js',
+          chunkFileNames: '[name]-[hash].js',
+          assetFileNames: ({ names }) => (names[0]?.endsWith('.css') ? 'office.css' : '[name][extname]'),
+        },
       },
     },
   });

@@ -24,6 +24,7 @@ function pageHtml(webview: vscode.Webview, files: vscode.Uri, surface: Surface):
     "default-src 'none'",
     `script-src 'nonce-${nonce}'`,
     `style-src 'nonce-${nonce}'`,
+    `font-src ${webview.cspSource}`,
     // Phaser's built-in textures are data URLs.
     'img-src data:',
     "base-uri 'none'",

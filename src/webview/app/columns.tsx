@@ -27,12 +27,13 @@ export function Work(): ReactNode {
   );
 }
 
-/** What has been said and done in the run on show. */
+/** What has been said and done in the run on show, and the other runs. */
 export function Record({ log }: { log: RunLog }): ReactNode {
   return (
     <>
       <Conversation />
       <Activity log={log} />
+      <Runs />
     </>
   );
 }
@@ -42,7 +43,6 @@ export function Team(): ReactNode {
     <>
       <Roster />
       <Notes />
-      <Runs />
     </>
   );
 }

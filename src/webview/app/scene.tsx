@@ -6,7 +6,12 @@ import { RECENT_EVENTS } from './recording.ts';
 import { useRunLog, type RunLog } from './run-log.ts';
 import { liveRun, useOffice, useRun, useStaff } from './store.ts';
 
-const OfficeScene = lazy(() => import('../office/office-scene.tsx'));
+const OfficeScene = lazy(async () => {
+  const scene = await import('../office/office-scene.tsx');
+  // The boards' lettering is painted once, in whatever font is there by then.
+  await document.fonts.ready;
+  return scene;
+});
 
 /** The latest events of the run on show. */
 export function useRecentEvents(): RunLog {

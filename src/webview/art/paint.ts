@@ -40,7 +40,7 @@ function canvasGradient(context: Context, { radial, from, to, colours }: Gradien
 }
 
 function paintLettering(context: Context, { text, at, size, colour, align, maxWidth = Infinity }: Lettering): void {
-  context.font = `650 ${size}px Inter, system-ui, sans-serif`;
+  context.font = `650 ${size}px 'Inter Variable', system-ui, sans-serif`;
   context.textAlign = align;
   context.fillStyle = colour;
   const letters = Array.from(text);

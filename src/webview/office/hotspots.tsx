@@ -49,7 +49,7 @@ const MemberButton = memo(function MemberButton({ seat, state, description, view
       onClick={() => onSelect({ kind: 'member', memberId: member.id })}
     >
       {isHead(member) ? (
-        <span className="scene-plate" style={{ left: x - area.left, top: y - area.top }}>
+        <span className="scene-plate" data-state={state} style={{ left: x - area.left, top: y - area.top }}>
           <StateIcon state={state} />
           <span>{member.name}</span>
         </span>

@@ -60,22 +60,24 @@ export function PlanEditor({ runId, proposed }: { runId: string; proposed: Plan 
           </Button>
         )}
       </div>
-      <div className="buttons fill">
-        <Button kind="primary" icon={Check} disabled={plan.tasks.length === 0} onPress={accept}>
-          Accept plan
-        </Button>
-        <Button icon={RefreshCw} aria-expanded={declining} onPress={() => setDeclining(!declining)}>
-          Another plan
-        </Button>
+      <div className="decision">
+        <div className="buttons fill">
+          <Button kind="primary" icon={Check} disabled={plan.tasks.length === 0} onPress={accept}>
+            Accept plan
+          </Button>
+          <Button icon={RefreshCw} aria-expanded={declining} onPress={() => setDeclining(!declining)}>
+            Another plan
+          </Button>
+        </div>
+        {declining && (
+          <Reply
+            optional
+            label="What should be different?"
+            action="Ask the CEO"
+            onSend={(feedback) => call('plan.decline', { runId, feedback })}
+          />
+        )}
       </div>
-      {declining && (
-        <Reply
-          optional
-          label="What should be different?"
-          action="Ask the CEO"
-          onSend={(feedback) => call('plan.decline', { runId, feedback })}
-        />
-      )}
     </>
   );
 }

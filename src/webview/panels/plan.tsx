@@ -8,6 +8,7 @@ import { call, openMember } from '../app/actions.ts';
 import { useReplaying, useRun, useStaff } from '../app/store.ts';
 import type { IconState } from '../art/state-icon.tsx';
 import { Button, Section } from './controls.tsx';
+import { HowItGoes } from './how-it-goes.tsx';
 import { Markdown } from './markdown.tsx';
 import { progressOf } from './names.ts';
 import { PlanEditor } from './plan-editor.tsx';
@@ -25,11 +26,7 @@ export function PlanSection(): ReactNode {
       aside={run && progressOf(run)}
       actions={run && isActive(run) && !replaying && <RunControls run={run} />}
     >
-      {run ? (
-        <PlanBody run={run} />
-      ) : (
-        <p className="muted">Send a request. The CEO’s plan appears here for you to accept.</p>
-      )}
+      {run ? <PlanBody run={run} /> : <HowItGoes />}
     </Section>
   );
 }

@@ -145,17 +145,23 @@ function Decision({ run, tree }: { run: Run; tree: string }): ReactNode {
   const unseen = useOffice((office) => office.surroundings.requirePreview) && run.viewedTree === undefined;
   const lastLook = run.viewedTree === tree ? run.previouslyViewedTree : run.viewedTree;
   return (
-    <div className="decision">
-      <Button kind="primary" icon={FileDiff} onPress={commandOn(run, 'gomi.review')}>
-        Review diff
-      </Button>
-      <div className="buttons fill">
-        <Button kind="done" icon={Check} disabled={unseen} onPress={commandOn(run, 'gomi.approve')}>
-          Approve
+    <>
+      <div className="decision">
+        <Button kind="primary" icon={FileDiff} onPress={commandOn(run, 'gomi.review')}>
+          Review diff
         </Button>
-        <Button kind="failed" icon={X} onPress={commandOn(run, 'gomi.reject')}>
-          Reject
-        </Button>
+        <div className="buttons fill">
+          <Button kind="done" icon={Check} disabled={unseen} onPress={commandOn(run, 'gomi.approve')}>
+            Approve
+          </Button>
+          <Button kind="failed" icon={X} onPress={commandOn(run, 'gomi.reject')}>
+            Reject
+          </Button>
+        </div>
+        <small className="promise">
+          <Lock size={12} aria-hidden />
+          {unseen ? 'Review the diff to enable Approve.' : 'Nothing is written until you approve.'}
+        </small>
       </div>
       <div className="buttons centred">
         <Button kind="link" icon={Play} onPress={commandOn(run, 'gomi.try')}>
@@ -170,24 +176,22 @@ function Decision({ run, tree }: { run: Run; tree: string }): ReactNode {
           </Button>
         )}
       </div>
-      <small className="promise">
-        <Lock size={12} aria-hidden />
-        {unseen ? 'Review the diff to enable Approve.' : 'Nothing is written until you approve.'}
-      </small>
-    </div>
+    </>
   );
 }
 
 function Applied({ run }: { run: Run }): ReactNode {
   const [now] = useState(Date.now);
   return canUndo(run, now) ? (
-    <Button
-      icon={Undo2}
-      title="Takes this change back and keeps your later edits"
-      onPress={commandOn(run, 'gomi.undo')}
-    >
-      Undo
-    </Button>
+    <div className="decision">
+      <Button
+        icon={Undo2}
+        title="Takes this change back and keeps your later edits"
+        onPress={commandOn(run, 'gomi.undo')}
+      >
+        Undo
+      </Button>
+    </div>
   ) : (
     <small>Undo lasts {UNDO_DAYS} days, and they have passed.</small>
   );

@@ -2,8 +2,8 @@ import { Clapperboard, Plus } from 'lucide-react';
 import { memo, useState, type ReactNode } from 'react';
 import { ROLE_INFO, ROLES, WORKER_ROLES } from '../../common/roles.ts';
 import { isAsleep, MAX_MEMBERS_PER_ROLE, type Member } from '../../common/staff.ts';
-import { isActive } from '../../common/state.ts';
-import { call, openMember } from '../app/actions.ts';
+import { isActive, type Run } from '../../common/state.ts';
+import { call, openMember, remember } from '../app/actions.ts';
 import { useOffice, useRun, useStaff } from '../app/store.ts';
 import { Avatar } from '../art/avatar.tsx';
 import { StateIcon } from '../art/state-icon.tsx';
@@ -14,7 +14,8 @@ import { playStaffingDemo } from './staffing-demo.ts';
 export function Roster(): ReactNode {
   const staff = useStaff();
   const run = useRun();
-  const busy = useOffice((office) => Object.values(office.state.runs).some(isActive));
+  const active = Object.values(useOffice((office) => office.state.runs)).filter(isActive);
+  const busy = active.length > 0;
   const [hiring, setHiring] = useState(false);
   const awake = staff.filter(({ role }) => !isAsleep(staff, role)).length;
   const departments = ROLES.flatMap((role) => staff.filter((member) => member.role === role));
@@ -22,8 +23,7 @@ export function Roster(): ReactNode {
     <Section id="roster" title="Roster" aside={`${awake} of ${staff.length} awake`}>
       <ul className="roster" aria-label="Staff">
         {departments.map((member) => {
-          const { state, text } = memberStatus(member, staff, run);
-          return <MemberRow key={member.id} member={member} state={state} text={text} />;
+          return <MemberRow key={member.id} member={member} {...standingOf(member, staff, run, active)} />;
         })}
       </ul>
       <div className="buttons fill">
@@ -59,11 +59,34 @@ export function Roster(): ReactNode {
   );
 }
 
-const MemberRow = memo(function MemberRow(props: { member: Member; state: MemberState; text: string }): ReactNode {
-  const { member, state, text } = props;
+interface Standing {
+  state: MemberState;
+  text: string;
+  /** The run that keeps them busy, where that is not the one on show. */
+  elsewhere?: string;
+}
+
+const isBusy = ({ state }: Standing): boolean => state === 'working' || state === 'needs-you';
+
+function standingOf(member: Member, staff: readonly Member[], shown: Run | undefined, active: Run[]): Standing {
+  const { state, text } = memberStatus(member, staff, shown);
+  if (isBusy({ state, text })) return { state, text };
+  for (const run of active.filter(({ id }) => id !== shown?.id)) {
+    const other = memberStatus(member, staff, run);
+    if (isBusy(other)) return { state: other.state, text: `Request ${run.id}: ${other.text}`, elsewhere: run.id };
+  }
+  return { state, text };
+}
+
+const MemberRow = memo(function MemberRow(props: Standing & { member: Member }): ReactNode {
+  const { member, state, text, elsewhere } = props;
+  const open = (): void => {
+    if (elsewhere !== undefined) remember({ runId: elsewhere });
+    openMember(member.id);
+  };
   return (
     <li data-state={state}>
-      <Button kind="row" data-member={member.id} onPress={() => openMember(member.id)}>
+      <Button kind="row" data-member={member.id} onPress={open}>
         <Avatar member={member} size={30} />
         <span className="lines">
           <strong>{member.name}</strong>

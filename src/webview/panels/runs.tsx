@@ -4,7 +4,7 @@ import { isActive } from '../../common/state.ts';
 import { excerpt, joined } from '../../common/wording.ts';
 import { remember, runCommand } from '../app/actions.ts';
 import { startReplay } from '../app/replay.ts';
-import { surface, useOffice, useOnScreen } from '../app/store.ts';
+import { useOffice } from '../app/store.ts';
 import { StateIcon } from '../art/state-icon.tsx';
 import { Button, Capped, Section } from './controls.tsx';
 import { dayAndTime, RUN_STATES } from './names.ts';
@@ -12,7 +12,6 @@ import { dayAndTime, RUN_STATES } from './names.ts';
 export function Runs(): ReactNode {
   const runs = Object.values(useOffice((office) => office.state.runs)).reverse();
   const selected = useOffice((office) => office.memory.runId);
-  const hasScene = !useOnScreen('tab') || surface === 'tab';
   if (runs.length === 0) return null;
   return (
     <Section id="runs" title="Runs" aside={runs.length}>
@@ -28,7 +27,7 @@ export function Runs(): ReactNode {
                 </small>
               </span>
             </Button>
-            {hasScene && !isActive(run) && (
+            {!isActive(run) && (
               <Button
                 kind="bare"
                 icon={Rewind}
