@@ -22,6 +22,8 @@ interface IdeOptions {
   /** A .code-workspace file to open instead of the folder. */
   workspaceFile?: string;
   viewport?: { width: number; height: number };
+  /** Chromium's own switches. */
+  browserArgs?: string[];
 }
 
 /** A temporary HOME and GOMI_HOME, with nothing of the developer's own Gomi or display. */
@@ -90,7 +92,7 @@ export async function startIde(dir: string, options: IdeOptions = {}) {
   writeFiles(env.GOMI_HOME, { 'workbench/data/User/settings.json': JSON.stringify(settings) });
   const [server, browser] = await Promise.all([
     serve(dir, env),
-    chromium.launch({ executablePath: findProgram('chromium') }),
+    chromium.launch({ executablePath: findProgram('chromium'), args: options.browserArgs }),
   ]);
   const context = await browser.newContext({ viewport });
   context.setDefaultTimeout(60_000);
