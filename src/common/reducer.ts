@@ -55,8 +55,7 @@ function changeOf(run: Run, event: Exclude<RunEvent, { type: 'run.started' }>): 
       return {
         ...reopened,
         status: 'planning',
-        replaces: undefined,
-        followUps,
+        replaces: undefined, declinedPlan: undefined, followUps,
         attachments: [...run.attachments, ...event.attachments],
       };
     }

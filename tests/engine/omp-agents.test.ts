@@ -1,43 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { isActive } from '../../src/common/state.ts';
 import { findProgram } from '../../src/platform/programs.ts';
-import { task, withGomi } from '../support/engine.ts';
-import { startFakeModel } from '../support/fake-model.ts';
+import { task } from '../support/engine.ts';
 import { readFiles, tempDir } from '../support/files.ts';
-
-async function withModel(dir: string, respond: Parameters<typeof startFakeModel>[0], env = {}) {
-  const model = await startFakeModel(respond);
-  onTestFinished(() => model.close());
-  const gomi = withGomi(dir, { ...model.env, ...env });
-  return {
-    model,
-    gomi,
-    runOne: (...more: string[]) =>
-      gomi.json('run', 'Do it', '--trust', '--yes', '--plan', gomi.planFile([task('a')]), ...more),
-    async start() {
-      const engine = await gomi.connect();
-      const plan = JSON.stringify({ tasks: [task('a')] });
-      const { runId } = await engine.call('run.start', {
-        request: 'Do it',
-        origin: 'ide',
-        trust: true,
-        acceptPlan: true,
-        plan,
-      });
-      return { engine, runId };
-    },
-  };
-}
-
-/** Makes these tool calls in turn, and then ends. */
-const calls =
-  (...steps: [string, object][]) =>
-  ({ toolResults }) => {
-    const [tool, args] = steps[toolResults.length] ?? [];
-    return tool ? { tool, args } : { text: 'Done.' };
-  };
+import { calls, withModel } from '../support/with-model.ts';
 
 test('a bad plan is retried once with the reason, and then fails clearly', async () => {
   const plan = { tasks: [task('a', 'backend', 'a')] };
@@ -61,7 +29,7 @@ test("a write to the workspace's absolute path lands in the proposal, and the sh
   const { runOne, model } = await withModel(dir, script, { GOMI_CLOUD_LLM_API_KEY: 'made-up-key-77' });
   expect(await runOne()).toMatchObject({ status: 'proposed', files: [{ path: 'stray.txt' }] });
   expect(readFiles(dir)).toEqual(before);
-  expect(model.requests.at(-1)?.toolResults[1]).toContain('GOMI_TASK_ID=a');
+  expect(model.requests.at(-1)?.toolResults[1]).toContain('OMP_SKIP_SETUP=1');
   expect(JSON.stringify(model.requests.map(({ body }) => body))).not.toContain('made-up-key-77');
 });
 

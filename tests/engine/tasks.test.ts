@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { isActive, workTasks } from '../../src/common/state.ts';
 import { byTask, task, withGomi } from '../support/engine.ts';
 import { readFiles, tempDir } from '../support/files.ts';
+import { processesRunning } from '../support/running.ts';
 
 const statuses = (run) => Object.fromEntries(workTasks(run).map(({ id, status }) => [id, status]));
 const isWorking =
@@ -130,11 +131,14 @@ test('a hire adds a seat, and a sleeping department waits', async () => {
 });
 
 test('cancelling keeps finished work and leaves no process', async () => {
+  const seconds = `600.${process.pid}`;
+  const sleepers = () => processesRunning(['sleep', seconds]).length;
   const gomi = withGomi(tempDir());
   const engine = await gomi.connect();
-  const runId = await engine.startPlan([task('a'), task('b', 'qa', 'a')], byTask({ a: 'touch a', b: UNTIL_TOLD }));
-  await engine.until(runId, isWorking('b'));
+  const runId = await engine.startPlan([task('a'), task('b', 'qa', 'a')], byTask({ a: 'touch a', b: `setsid sleep ${seconds} & sleep ${seconds}` }));
+  await expect.poll(sleepers).toBe(2);
   await engine.call('run.cancel', { runId });
+  expect(sleepers()).toBe(0);
   expect(await engine.run(runId)).toMatchObject({ status: 'cancelled', proposal: { files: [{ path: 'a' }] } });
   expect((await gomi.cli('apply', runId)).exitCode).toBe(0);
 });
