@@ -47,6 +47,8 @@ export const METHODS = {
   subscribe: z.object({ after: z.number().int().min(0).optional() }),
   /** Files or buffers have changed, so that checks may be stale. */
   'workspace.touched': none,
+  /** The user has begun to type a request, so the snapshot and the CEO's agent can be made ready. */
+  'workspace.warm': none,
   /** Paths for `@` mentions, best first. */
   'workspace.files': z.object({ query: z.string().max(500) }),
   'workspace.diagnose': none,

@@ -2,7 +2,8 @@ import { addAbortListener } from 'node:events';
 import type { Method } from '../common/engine-api.ts';
 import { isActive, isReviewable } from '../common/state.ts';
 import { openChanges } from './changes/changes.ts';
-import { sandboxesDir } from './desks/open-desk.ts';
+import { openDesks } from './desks/desks.ts';
+import { sandboxesDir } from './desks/station.ts';
 import { addTask } from './orchestrator/add-task.ts';
 import { pruneAttachments } from './orchestrator/attachments.ts';
 import { checkTree } from './orchestrator/checking.ts';
@@ -15,6 +16,7 @@ import { openSeats } from './orchestrator/seats.ts';
 import { openShifts } from './orchestrator/shifts.ts';
 import { staffHandlers } from './orchestrator/staffing.ts';
 import { trialHandlers } from './orchestrator/trial.ts';
+import { warmUpHandlers } from './orchestrator/warm-up.ts';
 import { engineInfo, workspaceHandlers } from './orchestrator/workspace-handlers.ts';
 import type { ReviewContext } from './review/review-context.ts';
 import { openReview, treesToKeep } from './review/review.ts';
@@ -46,14 +48,8 @@ export async function openEngine(
   ]);
   const peers = new Set<Peer>();
   const windows = new Set<Peer>();
-  const office: Office = {
-    ...parts,
-    changes,
-    confinement,
-    editor: joinEditors(windows),
-    questions: openQuestions(log),
-    seats: openSeats(log),
-  };
+  const premises = { ...parts, changes, confinement, questions: openQuestions(log) };
+  const office: Office = { ...premises, editor: joinEditors(windows), seats: openSeats(log), desks: openDesks(premises) };
   const mandates = openMandates();
   const shifts = openShifts(office, () => void review.refresh().catch(console.error));
 
@@ -90,6 +86,7 @@ export async function openEngine(
     ...runHandlers(office, shifts, mandates),
     ...taskHandlers(office, shifts, mandates),
     ...trialHandlers(office),
+    ...warmUpHandlers(office),
     ...review.handlers,
     async 'proposal.check'({ runId, tree, command }: Parsed<'proposal.check'>, caller: Caller) {
       if (log.run(runId).checking !== undefined) throw new Error('A check is already running on this proposal.');

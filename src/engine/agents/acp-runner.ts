@@ -3,10 +3,11 @@ import { Readable, Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as acp from '@agentclientprotocol/sdk';
 import { messageOf } from '../../common/errors.ts';
-import type { Activity } from '../../common/events.ts';
-import { paragraphs, tail } from '../../common/text.ts';
+import { paragraphs } from '../../common/text.ts';
+import type { Resident } from '../desks/desk.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
-import type { Agent, AgentContext, ToolCall } from './agent.ts';
+import { followUpdates, type Updates } from './acp-updates.ts';
+import type { Agent, AgentContext } from './agent.ts';
 import { exitError, keepTail } from './process-output.ts';
 
 export interface AcpProgram {
@@ -18,34 +19,32 @@ export interface AcpProgram {
   instructed?: boolean;
 }
 
-const MAX_REPLY_CHARS = 1_000_000;
-
-const ACTIVITIES: Partial<Record<acp.ToolKind, Activity>> = {
-  read: 'reading',
-  search: 'reading',
-  fetch: 'reading',
-  edit: 'typing',
-  delete: 'typing',
-  move: 'typing',
-  execute: 'running',
-};
-
 const UNFINISHED: Partial<Record<acp.StopReason, string>> = {
   max_tokens: "The model's reply was cut off at its output limit. Split the task, or use a model with a higher limit.",
   max_turn_requests: 'The agent reached its own limit of steps before it finished. Split the task and try again.',
   refusal: 'The model refused the task. Reword the request, or use another model.',
 };
 
-/** Starts an Agent Client Protocol process in the sandbox, and opens a conversation with it. */
+/** Starts an Agent Client Protocol process for one task, and opens a conversation with it. */
 export async function startAcpAgent(program: AcpProgram, sandbox: Sandbox, context: AgentContext): Promise<Agent> {
-  const child = sandbox.spawn(program.argv, { ...program.env, GOMI_TASK_ID: context.taskId });
+  const env = { ...program.env, GOMI_TASK_ID: context.taskId };
+  return (await startAcpProcess({ ...program, env }, sandbox)).converse(context);
+}
+
+/** Starts an Agent Client Protocol process in the sandbox. It holds one conversation at a time. */
+export async function startAcpProcess(program: AcpProgram, sandbox: Sandbox): Promise<Resident> {
+  const child = sandbox.spawn(program.argv, program.env);
   const stderr = keepTail(child.stderr, 4000);
   const exited = once(child, 'close').catch(() => {});
-  const updates = followUpdates(context);
+  let current: { sessionId: string; context: AgentContext; updates: Updates } | undefined;
   const connection = acp
     .client({ name: 'gomi' })
-    .onNotification('session/update', ({ params }) => updates.take(params.update))
-    .onRequest('session/request_permission', ({ params }) => decide(params, context))
+    .onNotification('session/update', ({ params }) => {
+      if (params.sessionId === current?.sessionId) current.updates.take(params.update);
+    })
+    .onRequest('session/request_permission', ({ params }) =>
+      params.sessionId === current?.sessionId ? decide(params, current.context) : { outcome: { outcome: 'cancelled' } },
+    )
     .connect(acp.ndJsonStream(Writable.toWeb(child.stdin), Readable.toWeb(child.stdout) as ReadableStream<Uint8Array>));
   const { agent } = connection;
 
@@ -63,8 +62,11 @@ export async function startAcpAgent(program: AcpProgram, sandbox: Sandbox, conte
   const mcpServers: acp.McpServer[] = agentCapabilities?.mcpCapabilities?.http
     ? [{ type: 'http', name: 'gomi', url: `${sandbox.serviceUrl}/mcp`, headers: [] }]
     : [];
-  const { sessionId } = await agent.request('session/new', { cwd: sandbox.cwd, mcpServers }).catch(explain);
 
+  async function converse(context: AgentContext): Promise<Agent> {
+  const { sessionId } = await agent.request('session/new', { cwd: sandbox.cwd, mcpServers }).catch(explain);
+  const updates = followUpdates(context.reporter);
+  current = { sessionId, context, updates };
   let instructions = program.instructed ? undefined : context.instructions;
   return {
     async prompt(text, images = []) {
@@ -82,57 +84,14 @@ export async function startAcpAgent(program: AcpProgram, sandbox: Sandbox, conte
     },
     interrupt: () => void agent.notify('session/cancel', { sessionId }).catch(() => {}),
   };
-}
+  }
 
-/** Turns the agent's updates into reports, and keeps what it says after its last tool call as its reply. */
-function followUpdates({ reporter }: AgentContext): { take(update: acp.SessionUpdate): void; endTurn(): string } {
-  const calls = new Map<string, ToolCall>();
-  let reply = '';
-  let startsReply = true;
-  let costSoFar = 0;
-  return {
-    take(update) {
-      reporter.alive();
-      if (update.sessionUpdate === 'agent_message_chunk' && update.content.type === 'text') {
-        reply = tail((startsReply ? '' : reply) + update.content.text, MAX_REPLY_CHARS);
-        startsReply = false;
-        reporter.said(update.content.text);
-      } else if (update.sessionUpdate === 'tool_call' || update.sessionUpdate === 'tool_call_update') {
-        const callId = update.toolCallId;
-        let call = calls.get(callId);
-        if (update.sessionUpdate === 'tool_call' && !call) {
-          call = {
-            callId,
-            title: update.title,
-            activity: ACTIVITIES[update.kind ?? 'other'] ?? 'thinking',
-            status: 'running',
-          };
-          calls.set(callId, call);
-          startsReply = true;
-          reporter.tool(call, update.rawInput);
-        }
-        if (call && (update.status === 'completed' || update.status === 'failed')) {
-          calls.delete(callId);
-          const status = update.status === 'completed' ? 'done' : 'failed';
-          reporter.tool({ ...call, title: update.title ?? call.title, status, output: textOf(update.content ?? []) });
-        }
-      } else if (update.sessionUpdate === 'usage_update' && update.cost?.currency === 'USD') {
-        reporter.used({ costUsd: update.cost.amount - costSoFar });
-        costSoFar = update.cost.amount;
-      }
-    },
-    endTurn() {
-      const text = reply;
-      reply = '';
-      return text.trim();
-    },
-  };
-}
-
-function textOf(content: readonly acp.ToolCallContent[]): string {
-  return content
-    .flatMap((part) => (part.type === 'content' && part.content.type === 'text' ? [part.content.text] : []))
-    .join('\n');
+  async function forget(): Promise<void> {
+    const sessionId = current?.sessionId;
+    current = undefined;
+    if (sessionId) await agent.request('session/close', { sessionId });
+  }
+  return { process: child, converse, forget };
 }
 
 /** Inside a sandbox an agent may do anything. Without one, the user decides on each step that asks. */

@@ -1,8 +1,7 @@
-import type { RequestListener } from 'node:http';
 import type { Attachment } from '../../common/engine-api.ts';
 import type { Question, RunEventBody, Usage } from '../../common/events.ts';
 import type { Install } from '../../platform/install.ts';
-import type { Login, Sandbox } from '../sandbox/sandbox.ts';
+import type { Desk, Furnishing } from '../desks/desk.ts';
 
 export type Image = Extract<Attachment, { kind: 'image' }>;
 export type ToolCall = Omit<Extract<RunEventBody, { type: 'agent.tool' }>, 'type' | 'taskId'>;
@@ -20,16 +19,20 @@ export interface Reporter {
   fail(error: Error): void;
 }
 
-export interface AgentContext {
+/** What is known of an agent before it has a task. */
+export interface AgentSetting {
   install: Install;
   /** The environment of the client that the run is for. */
   env: Readonly<Record<string, string>>;
-  taskId: string;
-  /** The role's standing instructions. */
-  instructions: string;
   readOnly: boolean;
   /** No sandbox works, and the user has not allowed unconfined agents. */
   guarded: boolean;
+}
+
+export interface AgentContext extends AgentSetting {
+  taskId: string;
+  /** The role's standing instructions. */
+  instructions: string;
   reporter: Reporter;
   /** Aborts when the task ends. */
   signal: AbortSignal;
@@ -43,11 +46,7 @@ export interface Agent {
   interrupt?(): void;
 }
 
-/** A route, ready to start: what its sandbox must provide, and how to start the agent there. */
-export interface Runner {
-  /** Answers under `/model` at the sandbox's service URL. */
-  relay?: RequestListener;
-  login?: Login;
-  providerHosts?: readonly string[];
-  start(sandbox: Sandbox): Promise<Agent>;
+/** A route, ready to start: what its desk must provide, and how to open a conversation there. */
+export interface Runner extends Furnishing {
+  start(desk: Desk, context: AgentContext): Promise<Agent>;
 }

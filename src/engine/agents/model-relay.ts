@@ -21,8 +21,11 @@ export interface ModelRelay {
   throwIfFailed(): void;
 }
 
-/** Passes one task's chat requests to the provider. It adds the key, counts the tokens, and sees the real errors. */
-export function openModelRelay(endpoint: ModelEndpoint, context: AgentContext): ModelRelay {
+/**
+ * Passes one task's chat requests to the provider. It adds the key, counts the tokens, and sees the real errors.
+ * `complete` gives the body to send for the one that the agent wrote.
+ */
+export function openModelRelay(endpoint: ModelEndpoint, context: AgentContext, complete: (body: string) => string): ModelRelay {
   let failure: Error | undefined;
 
   async function relay(request: IncomingMessage, response: ServerResponse): Promise<void> {
@@ -30,7 +33,7 @@ export function openModelRelay(endpoint: ModelEndpoint, context: AgentContext): 
     response.once('close', () => hungUp.abort());
     const signal = AbortSignal.any([context.signal, hungUp.signal]);
     try {
-      const body = await readBody(request);
+      const body = complete(await readBody(request));
       const answer = await requestModel(endpoint, { path: '/chat/completions', body, signal }, context);
       failure = undefined;
       await passStream(answer, response, (reason) => {

@@ -1,10 +1,15 @@
-import { mkdir, writeFile } from 'node:fs/promises';
+import { randomUUID } from 'node:crypto';
+import { lstat, mkdir, readdir, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import type { ModelEndpoint } from '../../platform/model-endpoint.ts';
+import type { Resident } from '../desks/desk.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
-import { startAcpAgent } from './acp-runner.ts';
-import type { Agent, AgentContext, Runner } from './agent.ts';
+import { startAcpProcess } from './acp-runner.ts';
+import type { AgentSetting, Runner } from './agent.ts';
 import { openModelRelay } from './model-relay.ts';
+
+/** OMP reads its system prompt once, at its start. It gets this mark, for which the relay puts each task's instructions. */
+const INSTRUCTIONS_MARK = `instructions-${randomUUID()}`;
 
 /** Servers that OMP would probe for, and the tools whose project files it would load code or settings from. */
 const DISABLED_PROVIDERS =
@@ -33,12 +38,17 @@ function workerConfig(guarded: boolean): object {
 }
 
 /** The bundled OMP, on a model that it reaches through the engine's relay and whose key it never sees. */
-export function ompRunner(endpoint: ModelEndpoint, context: AgentContext): Runner {
-  const relay = openModelRelay(endpoint, context);
+export function ompRunner(endpoint: ModelEndpoint, setting: AgentSetting): Runner {
   return {
-    relay: relay.listener,
-    async start(sandbox) {
-      const agent = await startOmp(endpoint.model, sandbox, context);
+    resident: {
+      key: JSON.stringify(['omp', endpoint.model, setting.guarded]),
+      start: (sandbox) => startOmp(endpoint.model, sandbox, setting),
+    },
+    async start(desk, context) {
+      const instructions = JSON.stringify(context.instructions).slice(1, -1);
+      const relay = openModelRelay(endpoint, context, (body) => body.replace(INSTRUCTIONS_MARK, () => instructions));
+      desk.serve('/model/', relay.listener);
+      const agent = await desk.converse(context);
       return {
         ...agent,
         // OMP reports a provider's error as an ordinary reply, so only the relay knows that a turn failed.
@@ -48,8 +58,8 @@ export function ompRunner(endpoint: ModelEndpoint, context: AgentContext): Runne
   };
 }
 
-async function startOmp(model: string, sandbox: Sandbox, context: AgentContext): Promise<Agent> {
-  const { install, guarded, readOnly } = context;
+async function startOmp(model: string, sandbox: Sandbox, setting: AgentSetting): Promise<Resident> {
+  const { install, guarded, readOnly } = setting;
   const provider = {
     api: 'openai-completions',
     baseUrl: `${sandbox.serviceUrl}/model`,
@@ -59,12 +69,14 @@ async function startOmp(model: string, sandbox: Sandbox, context: AgentContext):
   const files = {
     'models.yml': JSON.stringify({ providers: { gomi: provider } }),
     'worker.yml': JSON.stringify(workerConfig(guarded)),
-    'system.md': context.instructions,
+    'system.md': INSTRUCTIONS_MARK,
     'bunfig.toml': '',
   };
-  await mkdir(path.join(sandbox.temp.outside, 'omp'));
-  for (const [name, text] of Object.entries(files)) await writeFile(path.join(sandbox.temp.outside, 'omp', name), text);
-  const state = path.join(sandbox.temp.inside, 'omp');
+  // The one folder that resetting the sandbox leaves alone.
+  const outside = path.join(sandbox.temp.outside, 'agent');
+  const state = path.join(sandbox.temp.inside, 'agent');
+  await mkdir(outside, { recursive: true });
+  for (const [name, text] of Object.entries(files)) await writeFile(path.join(outside, name), text);
 
   const tools = readOnly ? ['read', 'grep', 'glob'] : ['read', 'grep', 'glob', 'edit', 'write', 'bash'];
   const argv = [
@@ -82,5 +94,15 @@ async function startOmp(model: string, sandbox: Sandbox, context: AgentContext):
     OMP_MCP_TIMEOUT_MS: '0',
     AWS_EC2_METADATA_DISABLED: 'true',
   };
-  return startAcpAgent({ name: 'OMP', argv, env, instructed: true }, sandbox, context);
+  const omp = await startAcpProcess({ name: 'OMP', argv, env, instructed: true }, sandbox);
+  const own = new Set(await readdir(outside));
+  return {
+    ...omp,
+    async tidy() {
+      if (!(await lstat(outside)).isDirectory()) throw new Error("The task has replaced OMP's own folder.");
+      // Transcripts, long tool outputs, and anything that a task has put there.
+      const added = (await readdir(outside)).filter((name) => !own.has(name) || name === 'sessions');
+      for (const name of added) await rm(path.join(outside, name), { recursive: true });
+    },
+  };
 }

@@ -1,28 +1,26 @@
 import { CONNECT_A_MODEL, type Route } from '../../common/routes.ts';
 import { modelEndpoint } from '../../platform/model-endpoint.ts';
 import { startAcpAgent } from './acp-runner.ts';
-import type { AgentContext, Runner } from './agent.ts';
+import type { AgentSetting, Runner } from './agent.ts';
 import { commandAgent } from './command-runner.ts';
 import { ompRunner } from './omp-runner.ts';
 
-type MakeRunner = (context: AgentContext) => Runner;
-
 /** How to run a route. Throws, with what to do about it, if it cannot run for this client. */
-export function runnerFor(route: Route, { env, guarded }: Pick<AgentContext, 'env' | 'guarded'>): MakeRunner {
+export function runnerFor(route: Route, setting: AgentSetting): Runner {
+  const { install, env, guarded } = setting;
   switch (route.name) {
-    case 'demo-runtime':
-      return (context) => {
-        const argv = [context.install.node, context.install.program('demo-agent')];
-        return { start: (sandbox) => startAcpAgent({ name: 'The demo', argv }, sandbox, context) };
-      };
+    case 'demo-runtime': {
+      const program = { name: 'The demo', argv: [install.node, install.program('demo-agent')] };
+      return { start: ({ sandbox }, context) => startAcpAgent(program, sandbox, context) };
+    }
     case 'openai-compatible-api': {
       const endpoint = modelEndpoint(env);
       if (!endpoint) throw new Error(`No model is set up. ${CONNECT_A_MODEL}`);
-      return (context) => ompRunner(endpoint, context);
+      return ompRunner(endpoint, setting);
     }
     case 'command':
       if (guarded) throw new Error(NEEDS_A_SANDBOX);
-      return (context) => ({ start: async (sandbox) => commandAgent(route.command, sandbox, context) });
+      return { start: async ({ sandbox }, context) => commandAgent(route.command, sandbox, context) };
   }
 }
 

@@ -1,26 +1,52 @@
+import type { ChildProcess } from 'node:child_process';
 import type { RequestListener } from 'node:http';
 import type { LeftOut, Warning } from '../../common/changes.ts';
+import type { Agent, AgentContext } from '../agents/agent.ts';
 import type { Login, Sandbox } from '../sandbox/sandbox.ts';
 
-export interface DeskRequest {
-  runId: string;
-  /** Whom a question about the network is from. Missing for a check or a trial. */
-  taskId?: string;
-  tree: string;
-  readOnly?: boolean;
+/** An agent's process that can outlast a task. */
+export interface Resident {
+  process: ChildProcess;
+  /** Opens a new conversation. */
+  converse(context: AgentContext): Promise<Agent>;
+  /** Ends the conversation. Rejects if the process cannot be trusted with another. */
+  forget(): Promise<void>;
+  /** Removes what the conversation has left in the process's own folder. Nothing else runs in the sandbox by then. */
+  tidy?(): Promise<void>;
+}
+
+/** What a route needs of its desk. */
+export interface Furnishing {
   login?: Login;
   providerHosts?: readonly string[];
-  /** Answers at the sandbox's `serviceUrl`. */
-  service?: RequestListener;
+  /** A process that needs nothing of a task, so that it can start ahead of one and stay for the next with this key. */
+  resident?: { key: string; start(sandbox: Sandbox): Promise<Resident> };
+}
+
+export interface DeskPlan extends Furnishing {
+  tree: string;
+  readOnly?: boolean;
   /** The user is trying the proposal, so servers that listen inside can be reached from this machine. */
   trial?: boolean;
 }
 
-/** A private copy of a tree, in a sandbox. Disposing of it ends every process that was started there. */
+export interface DeskRequest extends DeskPlan {
+  runId: string;
+  /** Whom a question about the network is from. Missing for a check or a trial. */
+  taskId?: string;
+}
+
+/** A private copy of a tree, in a sandbox, for one piece of work. Disposing of it ends every process of that work. */
 export interface Desk extends AsyncDisposable {
   /** The tree that the copy started from. */
   tree: string;
   sandbox: Sandbox;
+  /** Answers the requests to the sandbox's `serviceUrl` whose path starts with `prefix`. */
+  serve(prefix: string, listener: RequestListener): void;
+  /** A new conversation with the resident. */
+  converse(context: AgentContext): Promise<Agent>;
+  /** The work has ended well. Ends all that it started, and keeps the resident if the desk can be made as new. */
+  vacate(): Promise<void>;
   /** The copy as it is now. */
   collect(): Promise<{ tree: string; leftOut: LeftOut[]; warnings: Warning[] }>;
 }

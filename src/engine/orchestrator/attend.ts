@@ -3,18 +3,17 @@ import { addAbortListener } from 'node:events';
 import { messageOf } from '../../common/errors.ts';
 import type { TaskResult } from '../../common/events.ts';
 import { MANAGING_TURNS } from '../../common/plan.ts';
-import { ROLE_INFO } from '../../common/roles.ts';
+import { ROLE_INFO, type Role } from '../../common/roles.ts';
 import type { Route } from '../../common/routes.ts';
 import type { Member } from '../../common/staff.ts';
 import type { Run } from '../../common/state.ts';
 import { head } from '../../common/text.ts';
-import type { Agent, Image } from '../agents/agent.ts';
+import type { Agent, AgentSetting, Image } from '../agents/agent.ts';
 import { officeTools } from '../agents/office-tools.ts';
 import { runnerFor } from '../agents/runners.ts';
 import type { Desk } from '../desks/desk.ts';
-import { openDesk } from '../desks/open-desk.ts';
 import { instructionsFor } from './instructions.ts';
-import type { Office, Shift } from './office.ts';
+import type { Mandate, Office, Shift } from './office.ts';
 import { openReporter } from './reporter.ts';
 
 const MAX_SUMMARY_CHARS = 20_000;
@@ -42,6 +41,13 @@ export const routeOf = (run: Pick<Run, 'options' | 'defaultRoute'>, member: Memb
 export const isGuarded = ({ confinement, log }: Office): boolean =>
   confinement === 'none' && !log.state().settings.allowUnconfined;
 
+export const settingOf = (office: Office, { env }: Pick<Mandate, 'env'>, role: Role): AgentSetting => ({
+  install: office.install,
+  env,
+  guarded: isGuarded(office),
+  readOnly: ROLE_INFO[role].readOnly,
+});
+
 /**
  * One task from start to end: seats the member's agent at a desk, lets `work` talk to it, and logs what the copy then
  * holds as the result. A failure is logged, with what had been written by then, and thrown again.
@@ -59,7 +65,6 @@ export async function attend<T>(
 
   let desk: Desk | undefined;
   const resultOf = async (summary: string): Promise<TaskResult> => {
-    await desk?.sandbox.close();
     const writes = !ROLE_INFO[member.role].readOnly && !MANAGING_TURNS.has(taskId);
     const left = desk && writes ? await desk.collect() : { tree, leftOut: [], warnings: [] };
     return {
@@ -71,11 +76,13 @@ export async function attend<T>(
   };
   try {
     const outcome = await converse(shift, assignment, route, work, (opened) => (desk = opened));
+    await desk?.vacate();
     const result = await resultOf(outcome.summary);
     await outcome.verify?.(result.tree);
     office.log.append(runId, { type: 'task.finished', taskId, result });
     return outcome.value;
   } catch (error) {
+    await desk?.sandbox.close();
     const result = await resultOf('').catch(() => undefined);
     office.log.append(runId, {
       type: 'task.failed',
@@ -101,19 +108,9 @@ async function converse<T>(
   const { office, runId, mandate } = shift;
   const { signal } = stopper;
   using reporter = openReporter(shift, taskId, stopper);
-  const { readOnly } = ROLE_INFO[member.role];
+  const setting = settingOf(office, mandate, member.role);
+  const runner = runnerFor(route, setting);
   const instructions = await instructionsFor(office, member, office.log.run(runId).snapshot ?? tree);
-  const context = {
-    install: office.install,
-    env: mandate.env,
-    guarded: isGuarded(office),
-    taskId,
-    instructions,
-    readOnly,
-    reporter,
-    signal,
-  };
-  const runner = runnerFor(route, context)(context);
   const tools = officeTools({
     askUser: (text, options) => reporter.ask({ kind: 'agent', text, options }),
     addNote: (note) =>
@@ -122,23 +119,16 @@ async function converse<T>(
         note: { ...note, id: randomUUID(), taskId, memberId: member.id },
       }),
   });
-  const desk = await openDesk(office, mandate, {
-    runId,
-    taskId,
-    tree,
-    readOnly,
-    login: runner.login,
-    providerHosts: runner.providerHosts,
-    service: (request, response) =>
-      (request.url?.startsWith('/model/') && runner.relay ? runner.relay : tools)(request, response),
-  });
+  const desk = await office.desks.take(mandate, { ...runner, runId, taskId, tree, readOnly: setting.readOnly });
+  desk.serve('/mcp', tools);
   onDesk(desk);
   shift.desks.set(taskId, desk);
 
   signal.throwIfAborted();
   const stopped = Promise.withResolvers<never>();
   using _stop = addAbortListener(signal, () => stopped.reject(signal.reason));
-  const talk = async (): Promise<Outcome<T>> => work(withMessages(shift, taskId, await runner.start(desk.sandbox)));
+  const context = { ...setting, taskId, instructions, reporter, signal };
+  const talk = async (): Promise<Outcome<T>> => work(withMessages(shift, taskId, await runner.start(desk, context)));
   return await Promise.race([talk(), stopped.promise]);
 }
 

@@ -2,7 +2,7 @@ import type { CheckResult } from '../../common/changes.ts';
 import { fenced, paragraphs, tail } from '../../common/text.ts';
 import { detectCheck } from '../checks/detect-check.ts';
 import { runCheck } from '../checks/run-check.ts';
-import { openDesk } from '../desks/open-desk.ts';
+import type { Desk } from '../desks/desk.ts';
 import { addTask, likeliestAuthor } from './add-task.ts';
 import { isGuarded } from './attend.ts';
 import type { Shift } from './office.ts';
@@ -51,7 +51,7 @@ export async function checkTree(
   if (command === null || !(await mayRun(checker, command))) return undefined;
   office.log.append(runId, { type: 'check.started', command });
   try {
-    const open = (tree: string): ReturnType<typeof openDesk> => openDesk(office, mandate, { runId, tree });
+    const open = (tree: string): Promise<Desk> => office.desks.take(mandate, { runId, tree });
     const result = await runCheck({
       command,
       base: trees.base,

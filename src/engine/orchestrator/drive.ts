@@ -12,6 +12,7 @@ import type { Shift } from './office.ts';
 import { makePlan, replan, withFreshIds } from './planning.ts';
 import { teamSummary, writeReport } from './report.ts';
 import { readyTasks, runTasks } from './run-tasks.ts';
+import { warmUp } from './warm-up.ts';
 
 const MAX_CHECK_REPAIRS = 2;
 const MAX_CRITERIA_REPAIRS = 1;
@@ -47,7 +48,8 @@ export async function drive(shift: Shift): Promise<void> {
 }
 
 /** Accepts a waiting plan where the user need not be asked. Returns the run's status. */
-function settlePlan({ office: { log }, runId, mandate, signal }: Shift): Run['status'] {
+function settlePlan({ office, runId, mandate, signal }: Shift): Run['status'] {
+  const { log } = office;
   const run = log.run(runId);
   if (run.status !== 'awaiting-plan' || !run.plan) return run.status;
   signal.throwIfAborted();
@@ -58,6 +60,8 @@ function settlePlan({ office: { log }, runId, mandate, signal }: Shift): Run['st
     planApproval === 'never' || (planApproval === 'multi-task' && isFirst && run.plan.tasks.length === 1);
   if (mandate.acceptPlan || goesAhead) log.append(runId, { type: 'plan.accepted', plan: withFreshIds(run.plan, run) });
   else if (mandate.unattended) throw new Error('The plan needs your acceptance. Pass --yes, or use a terminal.');
+  const roles = run.plan.tasks.map(({ role }) => role);
+  void warmUp(office, mandate, { routing: run, tree: workSoFar(run).tree, roles });
   return log.run(runId).status;
 }
 
@@ -75,6 +79,8 @@ async function work(shift: Shift): Promise<void> {
   // The user confirms the check while the agents work.
   const checkSettled = settleCheck(shift).catch((error: unknown) => shift.fail(new Error(messageOf(error))));
   if (shift.mandate.unattended) await checkSettled;
+  // For the report.
+  if (workTasks(run()).length > 1) void warmUp(shift.office, shift.mandate, { routing: run(), tree: workSoFar(run()).tree, roles: ['ceo'] });
 
   for (let repairs = 0, fixes = 0; ;) {
     await runTasks(shift);

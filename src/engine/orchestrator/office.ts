@@ -3,6 +3,7 @@ import type { Confinement } from '../../common/events.ts';
 import type { Install } from '../../platform/install.ts';
 import type { Changes } from '../changes/changes.ts';
 import type { Desk } from '../desks/desk.ts';
+import type { Desks } from '../desks/desks.ts';
 import type { EventLog } from '../store/event-log.ts';
 import type { Questions } from './questions.ts';
 import type { Seats } from './seats.ts';
@@ -19,6 +20,7 @@ export interface Office {
   editor: Editor;
   questions: Questions;
   seats: Seats;
+  desks: Desks;
 }
 
 /** What the client that a run works for has brought and allowed. It holds keys, so it is never stored. */

@@ -7,6 +7,7 @@ import { attend, type Assignment, type Say } from './attend.ts';
 import type { Shift } from './office.ts';
 import { planningPrompt } from './prompts.ts';
 import { readPlanReply } from './read-plan.ts';
+import { warmUp } from './warm-up.ts';
 
 export const STOPPED_BY_USER = 'You stopped it.';
 
@@ -57,6 +58,8 @@ export async function makePlan(
   const images = attachments.filter((attachment): attachment is Image => attachment.kind === 'image');
 
   return attend(shift, managingTurn(shift, replaces ? REPLANNING_TASK : PLANNING_TASK, tree), async (say) => {
+    // Nearly every plan has a task for some such agent.
+    void warmUp(shift.office, shift.mandate, { routing: run, tree, roles: ['backend'] });
     const read = (reply: string): ReturnType<typeof readPlanReply> => readPlanReply(reply, log.state().staff);
     const value = await readOrAskAgain(say, await say(prompt, images), read, 'The CEO gave no usable plan');
     return { value, summary: 'plan' in value ? value.plan.summary : value.answer };

@@ -6,7 +6,7 @@ import { checkBadge, isActive, isReviewable, type Run, type Task } from '../../c
 import { runnerFor } from '../agents/runners.ts';
 import type { Caller, Handlers, Parsed } from '../server/handlers.ts';
 import { addAttachments, labelOf } from './attachments.ts';
-import { isGuarded, routeOf } from './attend.ts';
+import { routeOf, settingOf } from './attend.ts';
 import { exportRun } from './export-run.ts';
 import type { Mandates } from './mandates.ts';
 import type { Office } from './office.ts';
@@ -43,7 +43,7 @@ export function runHandlers(office: Office, shifts: Shifts, mandates: Mandates):
     const routing = open ?? { options, defaultRoute: defaultRoute(caller.env) };
     const routes = staff.map((member) => routeOf(routing, member));
     if (!trust && !settings.trusted && routes.some(({ name }) => name !== 'demo-runtime')) throw new Error(UNTRUSTED);
-    for (const route of routes) runnerFor(route, { env: caller.env, guarded: isGuarded(office) });
+    for (const route of routes) runnerFor(route, settingOf(office, caller, 'ceo'));
 
     const runId = open?.id ?? String(Object.keys(runs).length + 1);
     const attachments = params.attachments.map(labelOf);

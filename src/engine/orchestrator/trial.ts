@@ -1,5 +1,4 @@
 import { addAbortListener } from 'node:events';
-import { openDesk } from '../desks/open-desk.ts';
 import type { Handlers } from '../server/handlers.ts';
 import type { Office } from './office.ts';
 
@@ -8,7 +7,7 @@ export function trialHandlers(office: Office): Handlers<'proposal.try'> {
     async 'proposal.try'({ runId, tree }, { env, signal }) {
       if (office.log.run(runId).proposal?.tree !== tree)
         throw new Error(`Run ${runId} has a newer proposal. Try that one.`);
-      const desk = await openDesk(office, { env }, { runId, tree, trial: true });
+      const desk = await office.desks.take({ env }, { runId, tree, trial: true });
       addAbortListener(signal, () => void desk[Symbol.asyncDispose]().then(undefined, console.error));
       return desk.sandbox.launch([env.SHELL ?? env.COMSPEC ?? '/bin/sh']);
     },

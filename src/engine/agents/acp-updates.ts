@@ -1,0 +1,74 @@
+import type * as acp from '@agentclientprotocol/sdk';
+import type { Activity } from '../../common/events.ts';
+import { tail } from '../../common/text.ts';
+import type { Reporter, ToolCall } from './agent.ts';
+
+const MAX_REPLY_CHARS = 1_000_000;
+
+const ACTIVITIES: Partial<Record<acp.ToolKind, Activity>> = {
+  read: 'reading',
+  search: 'reading',
+  fetch: 'reading',
+  edit: 'typing',
+  delete: 'typing',
+  move: 'typing',
+  execute: 'running',
+};
+
+export interface Updates {
+  take(update: acp.SessionUpdate): void;
+  /** The reply of the turn that has just ended. */
+  endTurn(): string;
+}
+
+/** Turns the agent's updates into reports, and keeps what it says after its last tool call as its reply. */
+export function followUpdates(reporter: Reporter): Updates {
+  const calls = new Map<string, ToolCall>();
+  let reply = '';
+  let startsReply = true;
+  let costSoFar = 0;
+  return {
+    take(update) {
+      reporter.alive();
+      if (update.sessionUpdate === 'agent_message_chunk' && update.content.type === 'text') {
+        reply = tail((startsReply ? '' : reply) + update.content.text, MAX_REPLY_CHARS);
+        startsReply = false;
+        reporter.said(update.content.text);
+      } else if (update.sessionUpdate === 'tool_call' || update.sessionUpdate === 'tool_call_update') {
+        const callId = update.toolCallId;
+        let call = calls.get(callId);
+        if (update.sessionUpdate === 'tool_call' && !call) {
+          call = {
+            callId,
+            title: update.title,
+            activity: ACTIVITIES[update.kind ?? 'other'] ?? 'thinking',
+            status: 'running',
+          };
+          calls.set(callId, call);
+          startsReply = true;
+          reporter.tool(call, update.rawInput);
+        }
+        if (call && (update.status === 'completed' || update.status === 'failed')) {
+          calls.delete(callId);
+          const status = update.status === 'completed' ? 'done' : 'failed';
+          reporter.tool({ ...call, title: update.title ?? call.title, status, output: textOf(update.content ?? []) });
+        }
+      } else if (update.sessionUpdate === 'usage_update' && update.cost?.currency === 'USD') {
+        reporter.used({ costUsd: update.cost.amount - costSoFar });
+        costSoFar = update.cost.amount;
+      }
+    },
+    endTurn() {
+      const text = reply;
+      reply = '';
+      return text.trim();
+    },
+  };
+}
+
+function textOf(content: readonly acp.ToolCallContent[]): string {
+  return content
+    .flatMap((part) => (part.type === 'content' && part.content.type === 'text' ? [part.content.text] : []))
+    .join('\n');
+}
+

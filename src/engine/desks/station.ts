@@ -1,0 +1,103 @@
+import { mkdir, mkdtemp } from 'node:fs/promises';
+import type { RequestListener } from 'node:http';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Copy } from '../changes/copies.ts';
+import type { Mandate, Office } from '../orchestrator/office.ts';
+import { openSandbox } from '../sandbox/open-sandbox.ts';
+import type { Sandbox } from '../sandbox/sandbox.ts';
+import type { DeskPlan, Resident } from './desk.ts';
+
+const FORGET_MS = 5000;
+
+/** Each sandbox's own files lie in a folder here. */
+export const sandboxesDir = (stateDir: string): string => path.join(stateDir, 'sandboxes');
+
+export type Premises = Pick<Office, 'install' | 'confinement' | 'workspace' | 'home' | 'stateDir' | 'changes' | 'log'>;
+
+/** Whoever works at a station now. With nobody there, the sandbox reaches nothing. */
+export interface Occupant {
+  service: RequestListener;
+  allowHost(host: string): Promise<boolean>;
+}
+
+/** The lasting parts of a desk: a copy, the sandbox around it, and perhaps an agent's process in that. */
+export interface Station extends AsyncDisposable {
+  copy: Copy;
+  sandbox: Sandbox;
+  resident?: Promise<Resident>;
+  occupant?: Occupant;
+  /** Ends the conversation and every process but the resident, and resets all but the copy. False if it cannot. */
+  clear(): Promise<boolean>;
+  /** Makes the copy hold `tree`, as in a new station. False if it cannot. */
+  refit(tree: string): Promise<boolean>;
+}
+
+export async function openStation(
+  premises: Premises,
+  env: Mandate['env'],
+  plan: DeskPlan & { ignoredFolders: readonly string[] },
+): Promise<Station> {
+  const { install, confinement, workspace, home, stateDir, changes, log } = premises;
+  await using opened = new AsyncDisposableStack();
+  const { copyFiles } = log.state().settings;
+  const copy = await changes.openCopy(plan.tree, { copyFiles });
+  opened.defer(() => copy.release());
+
+  await mkdir(sandboxesDir(stateDir), { recursive: true });
+  const sandbox = await openSandbox({
+    install,
+    confinement,
+    workspace,
+    home,
+    env,
+    copy: copy.dir,
+    scratch: await mkdtemp(sandboxesDir(stateDir) + path.sep),
+    readOnly: plan.readOnly ?? false,
+    ignoredFolders: plan.ignoredFolders,
+    login: plan.login,
+    providerHosts: plan.providerHosts,
+    publishPorts: plan.trial,
+    service: (request, response) =>
+      station.occupant ? station.occupant.service(request, response) : response.writeHead(503).end(),
+    allowHost: async (host) => (await station.occupant?.allowHost(host)) ?? false,
+  });
+  opened.defer(() => sandbox.close());
+  const resident = plan.resident?.start(sandbox);
+  // Whoever first converses with it hears of a failed start.
+  resident?.catch(() => {});
+
+  /** The tree that the copy holds, while nobody can have changed it. The user's extra files may change at any time. */
+  let untouched = copyFiles.length === 0 ? plan.tree : undefined;
+  async function reset(): Promise<boolean> {
+    const agent = await resident;
+    if (!agent || agent.process.exitCode !== null || agent.process.signalCode) return false;
+    return sandbox.reset(agent.process);
+  }
+  async function clear(): Promise<boolean> {
+    untouched = plan.readOnly ? untouched : undefined;
+    const agent = await resident;
+    const forgot = await Promise.race([agent?.forget().then(() => true), sleep(FORGET_MS, false, { ref: false })]);
+    if (!forgot || !(await reset())) return false;
+    await agent?.tidy?.();
+    return true;
+  }
+  async function refit(tree: string): Promise<boolean> {
+    // The user's dependencies may have changed under the overlays since.
+    if (!(await reset())) return false;
+    if (tree !== untouched) await copy.reset(tree, { copyFiles, spare: sandbox.mountPoints });
+    untouched = copyFiles.length === 0 ? tree : undefined;
+    return true;
+  }
+
+  const parts = opened.move();
+  const station: Station = {
+    copy,
+    sandbox,
+    resident,
+    clear: () => clear().catch(() => false),
+    refit: (tree) => refit(tree).catch(() => false),
+    [Symbol.asyncDispose]: () => parts.disposeAsync(),
+  };
+  return station;
+}

@@ -1,0 +1,41 @@
+import type { Role } from '../../common/roles.ts';
+import { defaultRoute } from '../../common/routes.ts';
+import type { Run } from '../../common/state.ts';
+import { runnerFor } from '../agents/runners.ts';
+import type { Handlers } from '../server/handlers.ts';
+import { routeOf, settingOf } from './attend.ts';
+import type { Mandate, Office } from './office.ts';
+
+type Routing = Pick<Run, 'options' | 'defaultRoute'>;
+
+/** Starts the agents that tasks of these roles will need, as many as can work at once. No model hears of it. */
+export async function warmUp(
+  office: Office,
+  mandate: Mandate,
+  { routing, tree, roles }: { routing: Routing; tree: string; roles: readonly Role[] },
+): Promise<void> {
+  const { staff, settings } = office.log.state();
+  const wanted = roles.slice(0, routing.options.concurrency ?? settings.concurrency).flatMap((role) => {
+    const member = staff.find(({ id }) => id === role);
+    const setting = settingOf(office, mandate, role);
+    try {
+      return member ? { ...runnerFor(routeOf(routing, member), setting), tree, readOnly: setting.readOnly } : [];
+    } catch {
+      // The task itself fails with the reason.
+      return [];
+    }
+  });
+  const alike = Map.groupBy(wanted, ({ resident, readOnly }) => `${readOnly} ${resident?.key}`);
+  await Promise.all([...alike.values()].flatMap((plans) => (plans[0] ? office.desks.prepare(mandate, plans[0], plans.length) : [])));
+}
+
+export function warmUpHandlers(office: Office): Handlers<'workspace.warm'> {
+  return {
+    async 'workspace.warm'(_, { env }) {
+      if (!office.log.state().settings.trusted) return;
+      const tree = await office.changes.snapshot(await office.editor.buffers());
+      const routing = { options: {}, defaultRoute: defaultRoute(env) };
+      await warmUp(office, { env }, { routing, tree, roles: ['ceo'] });
+    },
+  };
+}
