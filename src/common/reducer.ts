@@ -55,7 +55,9 @@ function changeOf(run: Run, event: Exclude<RunEvent, { type: 'run.started' }>): 
       return {
         ...reopened,
         status: 'planning',
-        replaces: undefined, declinedPlan: undefined, followUps,
+        replaces: undefined,
+        declinedPlan: undefined,
+        followUps,
         attachments: [...run.attachments, ...event.attachments],
       };
     }

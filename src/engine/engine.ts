@@ -49,7 +49,12 @@ export async function openEngine(
   const peers = new Set<Peer>();
   const windows = new Set<Peer>();
   const premises = { ...parts, changes, confinement, questions: openQuestions(log) };
-  const office: Office = { ...premises, editor: joinEditors(windows), seats: openSeats(log), desks: openDesks(premises) };
+  const office: Office = {
+    ...premises,
+    editor: joinEditors(windows),
+    seats: openSeats(log),
+    desks: openDesks(premises),
+  };
   const mandates = openMandates();
   const shifts = openShifts(office, () => void review.refresh().catch(console.error));
 

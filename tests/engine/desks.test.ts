@@ -5,21 +5,16 @@ import { processesRunning } from '../support/running.ts';
 import { taskIdOf } from '../support/shop.ts';
 import { calls, withModel } from '../support/with-model.ts';
 
-/** Names the agent's process and its sandbox, as no other can have the same. */
-const WHO = 'echo "agent $$ in $(stat -c %i /proc/self/ns/pid) since $(cut -d" " -f22 /proc/1/stat)"';
-const agentOf = (output = '') => /agent \d+ in \d+ since \d+/.exec(output)?.[0];
+/** Tells one sandbox from another, by the moment at which its first process began. */
+const sandboxOf = (stat = '') => /\(\w+\)(?: \S+){19} (\d+)/.exec(stat)?.[1];
 
 test("a desk's agent takes the next task, and nothing of the last one reaches it", async () => {
-  const seconds = `500.${process.pid}`;
-  const litter = [
-    'echo first-words | tee mine.txt /tmp/left ~/left /dev/shm/left /tmp/agent/left >> kept.txt',
-    'export LEFT=first-words; git commit -qam first-words',
-    `setsid -f sleep ${seconds} >/dev/null 2>&1`,
-  ];
-  const look = `${WHO}; echo "$LEFT"; git log --all; grep -rsa 'first-wor[d]s' . /tmp ~ /dev/shm; ls; cat kept.txt`;
+  const litter = ['mine.txt', 'kept.txt', '/tmp/left', '~/left', '/dev/shm/left', '/tmp/agent/left', '.git/left'];
+  const who = ['read', { path: '/proc/1/stat' }] as [string, object];
+  const look = `ls; cat kept.txt; grep -rsa 'first-wor[d]s' . /tmp ~ /dev/shm`;
   const scripts = {
-    a: calls(['bash', { command: `${WHO}; ${litter.join('; ')}` }]),
-    b: calls(['bash', { command: look }], ['write', { path: 'b.txt', content: 'b\n' }]),
+    a: calls(who, ...litter.map((path): [string, object] => ['write', { path, content: 'first-words\n' }])),
+    b: calls(who, ['bash', { command: look }], ['write', { path: 'b.txt', content: 'b\n' }]),
   };
   const { gomi, model } = await withModel(tempDir({ 'kept.txt': 'original\n' }), (request) =>
     (scripts[taskIdOf(request)!] ?? calls())(request),
@@ -29,16 +24,18 @@ test("a desk's agent takes the next task, and nothing of the last one reaches it
   expect(run.files.map(({ path }) => path)).toEqual(['b.txt', 'kept.txt', 'mine.txt']);
 
   const [first, second] = ['a', 'b'].map((id) => model.requests.findLast((request) => taskIdOf(request) === id)!);
-  expect(agentOf(second.toolResults[0])).toBe(agentOf(first.toolResults[0]) ?? 'some agent');
-  expect(second.toolResults[0]).toContain('original');
+  expect(first.toolResults.slice(1)).toEqual(litter.map(() => expect.stringContaining('Successfully wrote')));
+  expect(sandboxOf(second.toolResults[0])).toBe(sandboxOf(first.toolResults[0]) ?? 'some sandbox');
+  expect(second.toolResults[1]).toContain('original');
   expect(JSON.stringify(second.body)).not.toMatch(/first-words|mine\.txt/);
   expect(second.body.messages[0].content).toMatch(/Frontend/i);
-  expect(processesRunning(['sleep', seconds])).toEqual([]);
 });
 
 test("a job in the shell's background ends with its task", async () => {
+  const seconds = `500.${process.pid}`;
+  const jobs = `setsid -f sleep ${seconds}; (while :; do echo x > late.txt; sleep 0.05; done) &`;
   const scripts = {
-    a: calls(['bash', { command: '(while :; do echo x > late.txt; sleep 0.05; done) >/dev/null 2>&1 & sleep 0.5' }]),
+    a: calls(['bash', { command: `{ ${jobs} } >/dev/null 2>&1; sleep 0.5` }]),
     b: calls(['bash', { command: 'sleep 1; ls' }]),
   };
   const { gomi, model } = await withModel(tempDir({ 'kept.txt': '' }), (request) =>
@@ -50,4 +47,5 @@ test("a job in the shell's background ends with its task", async () => {
   const listing = model.requests.findLast((request) => taskIdOf(request) === 'b')?.toolResults[0];
   expect(listing).toContain('kept.txt');
   expect(listing).not.toContain('late.txt');
+  expect(processesRunning(['sleep', seconds])).toEqual([]);
 });

@@ -135,7 +135,10 @@ test('cancelling keeps finished work and leaves no process', async () => {
   const sleepers = () => processesRunning(['sleep', seconds]).length;
   const gomi = withGomi(tempDir());
   const engine = await gomi.connect();
-  const runId = await engine.startPlan([task('a'), task('b', 'qa', 'a')], byTask({ a: 'touch a', b: `setsid sleep ${seconds} & sleep ${seconds}` }));
+  const runId = await engine.startPlan(
+    [task('a'), task('b', 'qa', 'a')],
+    byTask({ a: 'touch a', b: `setsid sleep ${seconds} & sleep ${seconds}` }),
+  );
   await expect.poll(sleepers).toBe(2);
   await engine.call('run.cancel', { runId });
   expect(sleepers()).toBe(0);

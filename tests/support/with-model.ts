@@ -34,4 +34,3 @@ export const calls =
     const [tool, args] = steps[toolResults.length] ?? [];
     return tool ? { tool, args } : { text: 'Done.' };
   };
-

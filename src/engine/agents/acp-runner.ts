@@ -37,9 +37,11 @@ export async function startAcpProcess(program: AcpProgram, sandbox: Sandbox): Pr
   const stderr = keepTail(child.stderr, 4000);
   const exited = once(child, 'close').catch(() => {});
   let current: { sessionId: string; context: AgentContext; updates: Updates } | undefined;
+  let spent = false;
   const connection = acp
     .client({ name: 'gomi' })
     .onNotification('session/update', ({ params }) => {
+      spent ||= 'kind' in params.update && params.update.kind === 'execute';
       if (params.sessionId === current?.sessionId) current.updates.take(params.update);
     })
     .onRequest('session/request_permission', ({ params }) =>
@@ -64,26 +66,26 @@ export async function startAcpProcess(program: AcpProgram, sandbox: Sandbox): Pr
     : [];
 
   async function converse(context: AgentContext): Promise<Agent> {
-  const { sessionId } = await agent.request('session/new', { cwd: sandbox.cwd, mcpServers }).catch(explain);
-  const updates = followUpdates(context.reporter);
-  current = { sessionId, context, updates };
-  let instructions = program.instructed ? undefined : context.instructions;
-  return {
-    async prompt(text, images = []) {
-      const seen = agentCapabilities?.promptCapabilities?.image ? images : [];
-      const blind =
-        seen.length < images.length && 'The user attached images that you cannot be shown. Say so if it matters.';
-      const prompt: acp.ContentBlock[] = [
-        { type: 'text', text: paragraphs(instructions, text, blind) },
-        ...seen.map(({ mimeType, base64 }) => ({ type: 'image' as const, mimeType, data: base64 })),
-      ];
-      instructions = undefined;
-      const { stopReason } = await agent.request('session/prompt', { sessionId, prompt }).catch(explain);
-      if (UNFINISHED[stopReason]) throw new Error(UNFINISHED[stopReason]);
-      return updates.endTurn();
-    },
-    interrupt: () => void agent.notify('session/cancel', { sessionId }).catch(() => {}),
-  };
+    const { sessionId } = await agent.request('session/new', { cwd: sandbox.cwd, mcpServers }).catch(explain);
+    const updates = followUpdates(context.reporter);
+    current = { sessionId, context, updates };
+    let instructions = program.instructed ? undefined : context.instructions;
+    return {
+      async prompt(text, images = []) {
+        const seen = agentCapabilities?.promptCapabilities?.image ? images : [];
+        const blind =
+          seen.length < images.length && 'The user attached images that you cannot be shown. Say so if it matters.';
+        const prompt: acp.ContentBlock[] = [
+          { type: 'text', text: paragraphs(instructions, text, blind) },
+          ...seen.map(({ mimeType, base64 }) => ({ type: 'image' as const, mimeType, data: base64 })),
+        ];
+        instructions = undefined;
+        const { stopReason } = await agent.request('session/prompt', { sessionId, prompt }).catch(explain);
+        if (UNFINISHED[stopReason]) throw new Error(UNFINISHED[stopReason]);
+        return updates.endTurn();
+      },
+      interrupt: () => void agent.notify('session/cancel', { sessionId }).catch(() => {}),
+    };
   }
 
   async function forget(): Promise<void> {
@@ -91,7 +93,7 @@ export async function startAcpProcess(program: AcpProgram, sandbox: Sandbox): Pr
     current = undefined;
     if (sessionId) await agent.request('session/close', { sessionId });
   }
-  return { process: child, converse, forget };
+  return { process: child, converse, forget, isSpent: () => spent };
 }
 
 /** Inside a sandbox an agent may do anything. Without one, the user decides on each step that asks. */

@@ -23,7 +23,7 @@ export interface Updates {
 
 /** Turns the agent's updates into reports, and keeps what it says after its last tool call as its reply. */
 export function followUpdates(reporter: Reporter): Updates {
-  const calls = new Map<string, ToolCall>();
+  const calls = new Map<string, { call: ToolCall; input?: unknown }>();
   let reply = '';
   let startsReply = true;
   let costSoFar = 0;
@@ -36,22 +36,22 @@ export function followUpdates(reporter: Reporter): Updates {
         reporter.said(update.content.text);
       } else if (update.sessionUpdate === 'tool_call' || update.sessionUpdate === 'tool_call_update') {
         const callId = update.toolCallId;
-        let call = calls.get(callId);
-        if (update.sessionUpdate === 'tool_call' && !call) {
-          call = {
-            callId,
-            title: update.title,
-            activity: ACTIVITIES[update.kind ?? 'other'] ?? 'thinking',
-            status: 'running',
-          };
-          calls.set(callId, call);
+        let open = calls.get(callId);
+        if (update.sessionUpdate === 'tool_call' && !open) {
+          const activity = ACTIVITIES[update.kind ?? 'other'] ?? 'thinking';
+          open = { call: { callId, title: update.title, activity, status: 'running' } };
+          calls.set(callId, open);
           startsReply = true;
-          reporter.tool(call, update.rawInput);
+          reporter.tool(open.call);
         }
-        if (call && (update.status === 'completed' || update.status === 'failed')) {
+        if (!open) return;
+        // Some agents open every call alike, and only then say what it is.
+        open.call = { ...open.call, title: update.title ?? open.call.title };
+        open.input = update.rawInput ?? open.input;
+        if (update.status === 'completed' || update.status === 'failed') {
           calls.delete(callId);
           const status = update.status === 'completed' ? 'done' : 'failed';
-          reporter.tool({ ...call, title: update.title ?? call.title, status, output: textOf(update.content ?? []) });
+          reporter.tool({ ...open.call, status, output: textOf(update.content ?? []) }, open.input);
         }
       } else if (update.sessionUpdate === 'usage_update' && update.cost?.currency === 'USD') {
         reporter.used({ costUsd: update.cost.amount - costSoFar });
@@ -71,4 +71,3 @@ function textOf(content: readonly acp.ToolCallContent[]): string {
     .flatMap((part) => (part.type === 'content' && part.content.type === 'text' ? [part.content.text] : []))
     .join('\n');
 }
-

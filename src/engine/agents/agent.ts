@@ -9,7 +9,7 @@ export type ToolCall = Omit<Extract<RunEventBody, { type: 'agent.tool' }>, 'type
 /** How a running agent reaches the office. */
 export interface Reporter {
   said(text: string): void;
-  /** `input` tells one call from another, so that an agent that repeats itself can be stopped. */
+  /** At a call's end, `input` tells it from another, so that an agent that repeats itself can be stopped. */
   tool(call: ToolCall, input?: unknown): void;
   used(usage: Usage): void;
   /** A sign of life that has nothing to show, such as the model's reasoning. */

@@ -25,7 +25,11 @@ export interface ModelRelay {
  * Passes one task's chat requests to the provider. It adds the key, counts the tokens, and sees the real errors.
  * `complete` gives the body to send for the one that the agent wrote.
  */
-export function openModelRelay(endpoint: ModelEndpoint, context: AgentContext, complete: (body: string) => string): ModelRelay {
+export function openModelRelay(
+  endpoint: ModelEndpoint,
+  context: AgentContext,
+  complete: (body: string) => string,
+): ModelRelay {
   let failure: Error | undefined;
 
   async function relay(request: IncomingMessage, response: ServerResponse): Promise<void> {

@@ -9,7 +9,12 @@ export interface Resident {
   process: ChildProcess;
   /** Opens a new conversation. */
   converse(context: AgentContext): Promise<Agent>;
-  /** Ends the conversation. Rejects if the process cannot be trusted with another. */
+  /**
+   * It has run a shell command, so it gets no other task. OMP's shell runs inside its own process, where a background
+   * job, a umask or a limit would outlast the conversation.
+   */
+  isSpent(): boolean;
+  /** Ends the conversation. */
   forget(): Promise<void>;
   /** Removes what the conversation has left in the process's own folder. Nothing else runs in the sandbox by then. */
   tidy?(): Promise<void>;

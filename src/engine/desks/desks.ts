@@ -24,9 +24,14 @@ interface Idle {
   timer: NodeJS.Timeout;
 }
 
+interface Use {
+  key: string;
+  station?: Station;
+}
+
 export function openDesks(office: Premises & Pick<Office, 'questions'>): Desks {
   const idle: Idle[] = [];
-  const taken = new Set<{ key: string }>();
+  const taken = new Set<Use>();
 
   /** Equal for two desks only if all that their sandboxes and agents were started with is equal. */
   function keyOf({ env, allowHosts }: Mandate, plan: DeskPlan, ignoredFolders: readonly string[]): string {
@@ -62,13 +67,18 @@ export function openDesks(office: Premises & Pick<Office, 'questions'>): Desks {
   return {
     async take(mandate, request) {
       const ignoredFolders = await office.changes.ignoredFolders();
-      const use = { key: keyOf(mandate, request, ignoredFolders) };
+      const use: Use = { key: keyOf(mandate, request, ignoredFolders) };
       taken.add(use);
       try {
         const station =
           (await reuse(use.key, request.tree)) ??
           (await openStation(office, mandate.env, { ...request, ignoredFolders }));
-        const desk = occupy(office, station, { mandate, request, keep: (kept) => park(use.key, Promise.resolve(kept)) });
+        use.station = station;
+        const desk = occupy(office, station, {
+          mandate,
+          request,
+          keep: (kept) => park(use.key, Promise.resolve(kept)),
+        });
         return {
           ...desk,
           async [Symbol.asyncDispose]() {
@@ -88,10 +98,14 @@ export function openDesks(office: Premises & Pick<Office, 'questions'>): Desks {
       const key = keyOf(mandate, plan, ignoredFolders);
       const alike = <T extends { key: string }>(desks: Iterable<T>): T[] => [...desks].filter((one) => one.key === key);
       for (const { timer } of alike(idle)) timer.refresh();
-      const missing = Math.min(count, MAX_IDLE - 1) - alike(idle).length - alike(taken).length;
+      const returning = alike(taken).filter(({ station }) => !station?.isSpent());
+      const missing = Math.min(count, MAX_IDLE - 1) - alike(idle).length - returning.length;
       for (let made = 0; made < missing; made++) {
         // The task that comes next opens its own, and reports the cause.
-        park(key, openStation(office, mandate.env, { ...plan, ignoredFolders }).catch(() => undefined));
+        park(
+          key,
+          openStation(office, mandate.env, { ...plan, ignoredFolders }).catch(() => undefined),
+        );
       }
       await Promise.allSettled(alike(idle).map(async ({ station }) => (await station)?.resident));
     },

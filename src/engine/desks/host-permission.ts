@@ -11,7 +11,11 @@ interface HostRequest {
 }
 
 /** Whether a sandbox may reach `host:port`. The user is asked once, and the answer is kept for the workspace. */
-export async function allowHost({ log, questions }: Office, mandate: Mandate, request: HostRequest): Promise<boolean> {
+export async function allowHost(
+  { log, questions }: Pick<Office, 'log' | 'questions'>,
+  mandate: Mandate,
+  request: HostRequest,
+): Promise<boolean> {
   const { runId, taskId, host, signal } = request;
   const text = `${taskId ? 'An agent' : 'A command in a sandbox'} wants to connect to ${host}. The answer is kept for this workspace.`;
   const isBeingAsked = (): boolean =>

@@ -27,6 +27,8 @@ export interface Station extends AsyncDisposable {
   sandbox: Sandbox;
   resident?: Promise<Resident>;
   occupant?: Occupant;
+  /** It will serve no further task. */
+  isSpent(): boolean;
   /** Ends the conversation and every process but the resident, and resets all but the copy. False if it cannot. */
   clear(): Promise<boolean>;
   /** Makes the copy hold `tree`, as in a new station. False if it cannot. */
@@ -64,8 +66,12 @@ export async function openStation(
   });
   opened.defer(() => sandbox.close());
   const resident = plan.resident?.start(sandbox);
+  let started: Resident | undefined;
   // Whoever first converses with it hears of a failed start.
-  resident?.catch(() => {});
+  resident?.then(
+    (agent) => (started = agent),
+    () => {},
+  );
 
   /** The tree that the copy holds, while nobody can have changed it. The user's extra files may change at any time. */
   let untouched = copyFiles.length === 0 ? plan.tree : undefined;
@@ -76,10 +82,10 @@ export async function openStation(
   }
   async function clear(): Promise<boolean> {
     untouched = plan.readOnly ? untouched : undefined;
-    const agent = await resident;
-    const forgot = await Promise.race([agent?.forget().then(() => true), sleep(FORGET_MS, false, { ref: false })]);
+    if (!started || started.isSpent()) return false;
+    const forgot = await Promise.race([started.forget().then(() => true), sleep(FORGET_MS, false, { ref: false })]);
     if (!forgot || !(await reset())) return false;
-    await agent?.tidy?.();
+    await started.tidy?.();
     return true;
   }
   async function refit(tree: string): Promise<boolean> {
@@ -95,6 +101,7 @@ export async function openStation(
     copy,
     sandbox,
     resident,
+    isSpent: () => started?.isSpent() ?? false,
     clear: () => clear().catch(() => false),
     refit: (tree) => refit(tree).catch(() => false),
     [Symbol.asyncDispose]: () => parts.disposeAsync(),

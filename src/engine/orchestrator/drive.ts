@@ -80,7 +80,8 @@ async function work(shift: Shift): Promise<void> {
   const checkSettled = settleCheck(shift).catch((error: unknown) => shift.fail(new Error(messageOf(error))));
   if (shift.mandate.unattended) await checkSettled;
   // For the report.
-  if (workTasks(run()).length > 1) void warmUp(shift.office, shift.mandate, { routing: run(), tree: workSoFar(run()).tree, roles: ['ceo'] });
+  if (workTasks(run()).length > 1)
+    void warmUp(shift.office, shift.mandate, { routing: run(), tree: workSoFar(run()).tree, roles: ['ceo'] });
 
   for (let repairs = 0, fixes = 0; ;) {
     await runTasks(shift);

@@ -49,7 +49,7 @@ export function openReporter(shift: Shift, taskId: string, stopper: AbortControl
       flush();
       const title = head(call.title, 300);
       append({ type: 'agent.tool', taskId, ...call, title, output: call.output ? tail(call.output, 4000) : undefined });
-      if (call.status === 'running' && call.activity !== 'waiting') watch.called({ ...call, title }, input);
+      if (call.status !== 'running' && call.activity !== 'waiting') watch.called({ ...call, title }, input);
     },
     used(usage) {
       flush();

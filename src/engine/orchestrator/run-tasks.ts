@@ -6,6 +6,7 @@ import { attend } from './attend.ts';
 import { combine } from './combine.ts';
 import type { Shift } from './office.ts';
 import { taskPrompt } from './prompts.ts';
+import { warmSuccessors } from './warm-up.ts';
 
 /** The queued tasks whose dependencies are all done or skipped. */
 export function readyTasks(run: Run): Task[] {
@@ -37,6 +38,7 @@ export async function runTasks(shift: Shift): Promise<void> {
     if (runId === shift.runId && ['task.added', 'task.retried', 'task.skipped', 'task.finished'].includes(type))
       beginReady();
   });
+  using _successors = warmSuccessors(shift);
   beginReady();
   await done.promise;
 }

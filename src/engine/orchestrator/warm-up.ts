@@ -4,7 +4,8 @@ import type { Run } from '../../common/state.ts';
 import { runnerFor } from '../agents/runners.ts';
 import type { Handlers } from '../server/handlers.ts';
 import { routeOf, settingOf } from './attend.ts';
-import type { Mandate, Office } from './office.ts';
+import { workSoFar } from './combine.ts';
+import type { Mandate, Office, Shift } from './office.ts';
 
 type Routing = Pick<Run, 'options' | 'defaultRoute'>;
 
@@ -26,7 +27,22 @@ export async function warmUp(
     }
   });
   const alike = Map.groupBy(wanted, ({ resident, readOnly }) => `${readOnly} ${resident?.key}`);
-  await Promise.all([...alike.values()].flatMap((plans) => (plans[0] ? office.desks.prepare(mandate, plans[0], plans.length) : [])));
+  await Promise.all(
+    [...alike.values()].flatMap((plans) => (plans[0] ? office.desks.prepare(mandate, plans[0], plans.length) : [])),
+  );
+}
+
+/** An agent that runs a command gets no other task, so its successor starts while it is still at work. */
+export function warmSuccessors({ office, mandate, runId }: Shift): Disposable {
+  const spent = new Set<string>();
+  return office.log.listen((event) => {
+    if (event.type !== 'agent.tool' || event.runId !== runId || event.activity !== 'running' || spent.has(event.taskId))
+      return;
+    spent.add(event.taskId);
+    const run = office.log.run(runId);
+    const roles = run.tasks.flatMap(({ status, role }) => (status === 'queued' ? role : []));
+    void warmUp(office, mandate, { routing: run, tree: workSoFar(run).tree, roles });
+  });
 }
 
 export function warmUpHandlers(office: Office): Handlers<'workspace.warm'> {
