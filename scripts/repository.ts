@@ -1,5 +1,8 @@
+import { readFile } from 'node:fs/promises';
 import path from 'node:path';
 import { execa } from 'execa';
+import type { z } from 'zod';
+import { parseAs } from '../src/common/parse.ts';
 import { installAt, type Install } from '../src/platform/install.ts';
 
 export const root: string = path.resolve(import.meta.dirname, '..');
@@ -11,4 +14,8 @@ export const dist: Install = installAt(path.join(root, 'dist', 'gomi-ide'));
 export async function runTool(file: string, args: readonly string[]): Promise<void> {
   const { failed, exitCode } = await execa(file, args, { cwd: root, stdio: 'inherit', reject: false });
   if (failed) process.exit(exitCode ?? 1);
+}
+
+export async function readJsonAs<Schema extends z.ZodType>(schema: Schema, file: string): Promise<z.output<Schema>> {
+  return parseAs(schema, JSON.parse(await readFile(file, 'utf8')), file);
 }

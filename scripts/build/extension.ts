@@ -3,6 +3,7 @@ import path from 'node:path';
 import { build } from 'esbuild';
 import product from '../../package.json' with { type: 'json' };
 import manifest from '../../src/extension/manifest.json' with { type: 'json' };
+import { recordPackages } from '../release/bundled-packages.ts';
 import { dist, root } from '../repository.ts';
 
 /** Bundles the built-in contribution. Its `webview` folder belongs to another step, and is left alone. */
@@ -19,6 +20,7 @@ export async function bundleExtension(): Promise<void> {
     external: ['vscode'],
     // Only `thisInstall` uses import.meta, and the extension finds the product from its own path instead.
     logOverride: { 'empty-import-meta': 'silent' },
+    plugins: [recordPackages('extension')],
     logLevel: 'warning',
   });
   await writeFile(path.join(dist.extension, 'package.json'), JSON.stringify({ ...manifest, version: product.version }));

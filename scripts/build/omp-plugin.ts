@@ -2,6 +2,7 @@ import { cp, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { build } from 'esbuild';
 import product from '../../package.json' with { type: 'json' };
+import { recordPackages } from '../release/bundled-packages.ts';
 import { dist, root } from '../repository.ts';
 
 /** Bundles the OMP plugin into a folder that needs nothing else, and that `omp plugin install` takes. */
@@ -16,6 +17,7 @@ export async function bundleOmpPlugin(): Promise<void> {
     format: 'esm',
     platform: 'node',
     mainFields: ['module', 'main'],
+    plugins: [recordPackages('omp-plugin')],
     logLevel: 'warning',
   });
   await cp(path.join(source, 'settings.yml'), path.join(dist.ompPlugin, 'settings.yml'));

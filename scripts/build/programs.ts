@@ -2,6 +2,7 @@ import { cp, rm } from 'node:fs/promises';
 import path from 'node:path';
 import { build } from 'esbuild';
 import { PROGRAMS } from '../../src/platform/install.ts';
+import { recordPackages } from '../release/bundled-packages.ts';
 import { dist, root } from '../repository.ts';
 
 /** Bundles each of Gomi's programs into `lib/`, and copies the launcher and the resources beside them. */
@@ -24,9 +25,12 @@ export async function bundlePrograms(): Promise<void> {
     banner: {
       js: "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);",
     },
+    plugins: [recordPackages('lib')],
     logLevel: 'warning',
   });
   await rm(dist.resources, { recursive: true, force: true });
   await cp(path.join(root, 'resources'), dist.resources, { recursive: true });
-  await cp(path.join(root, 'build/gomi.sh'), dist.launcher);
+  // Windows needs both: Git Bash runs the shell script.
+  await cp(path.join(root, 'build/gomi.sh'), path.join(dist.root, 'bin/gomi'));
+  if (process.platform === 'win32') await cp(path.join(root, 'build/gomi.cmd'), dist.launcher);
 }

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import react from '@vitejs/plugin-react';
 import { build, type InlineConfig } from 'vite';
+import { recordVitePackages } from '../release/bundled-packages.ts';
 import { dist, root } from '../repository.ts';
 
 export const webviewDir: string = path.join(dist.extension, 'webview');
@@ -11,7 +12,7 @@ export const webviewConfig: InlineConfig = {
   cacheDir: path.join(root, '.cache/vite'),
   // A webview's address is known only when it opens.
   base: './',
-  plugins: [react()],
+  plugins: [react(), recordVitePackages('office')],
   logLevel: 'warn',
 };
 

@@ -27,6 +27,10 @@ export interface Install {
   /** The built-in contribution, inside Code - OSS's `extensions` folder. */
   extension: string;
   resources: string;
+  /** The licences of all that the product includes. */
+  notices: string;
+  /** Its version, and where it looks for updates. */
+  release: string;
   program(name: keyof typeof PROGRAMS): string;
 }
 
@@ -34,7 +38,7 @@ export function installAt(root: string): Install {
   const executable = (name: string): string => (process.platform === 'win32' ? `${name}.exe` : name);
   return {
     root,
-    launcher: path.join(root, 'bin', 'gomi'),
+    launcher: path.join(root, 'bin', process.platform === 'win32' ? 'gomi.cmd' : 'gomi'),
     node: path.join(root, 'runtime', 'node', 'bin', executable('node')),
     bun: path.join(root, 'runtime', 'omp', executable('bun')),
     omp: path.join(root, 'runtime', 'omp', 'node_modules', '@oh-my-pi', 'pi-coding-agent', 'dist', 'cli.js'),
@@ -42,6 +46,8 @@ export function installAt(root: string): Install {
     codeOss: path.join(root, 'code-oss'),
     extension: path.join(root, 'code-oss', 'extensions', 'gomi'),
     resources: path.join(root, 'resources'),
+    notices: path.join(root, 'THIRD-PARTY-NOTICES.txt'),
+    release: path.join(root, 'release.json'),
     program: (name) => path.join(root, 'lib', `${name}.mjs`),
   };
 }
