@@ -36,13 +36,15 @@ function installPackages(env) {
     .digest('hex');
   if (existsSync(stamp) && readFileSync(stamp, 'utf8') === hash) return;
   console.error('Installing packages…');
-  const result = spawnSync('npm ci --include=dev --loglevel=error', {
+  // `npm ci` starts from nothing; after a small change to the lock file, only that change need be installed.
+  const install = existsSync(stamp) ? 'npm install --no-save' : 'npm ci';
+  const result = spawnSync(`${install} --include=dev --loglevel=error`, {
     cwd: root,
     env,
     stdio: ['ignore', 2, 2],
     shell: true,
   });
-  if (result.status !== 0) fail('`npm ci` failed; its reason is above.');
+  if (result.status !== 0) fail(`\`${install}\` failed; its reason is above.`);
   writeFileSync(stamp, hash);
 }
 

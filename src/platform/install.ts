@@ -10,6 +10,7 @@ export const PROGRAMS = {
   'sandbox-terminal': 'src/engine/sandbox/programs/terminal.ts',
   workbench: 'src/workbench/main.ts',
   'demo-agent': 'src/demo/main.ts',
+  'omp-wait-for-tools': 'src/engine/agents/omp-wait-for-tools.ts',
   'omp-guard': 'src/engine/agents/omp-guard.ts',
 };
 

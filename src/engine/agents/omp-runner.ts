@@ -85,6 +85,7 @@ async function startOmp(model: string, sandbox: Sandbox, setting: AgentSetting):
     ['--config', path.join(state, 'worker.yml'), '--system-prompt', path.join(state, 'system.md')],
     ['--model', `gomi/${model}`, '--tools', tools.join(), '--approval-mode', 'yolo'],
     ['--no-extensions', '--no-skills', '--no-rules', '--no-lsp', '--no-title', '--allow-home'],
+    ['--extension', install.program('omp-wait-for-tools')],
     sandbox.confinement === 'none' ? ['--extension', install.program('omp-guard')] : [],
   ].flat();
   const env = {
