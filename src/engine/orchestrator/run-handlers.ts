@@ -4,6 +4,7 @@ import { MANAGING_TURNS, PLANNING_TASK } from '../../common/plan.ts';
 import { defaultRoute } from '../../common/routes.ts';
 import { checkBadge, isActive, isReviewable, type Run, type Task } from '../../common/state.ts';
 import { runnerFor } from '../agents/runners.ts';
+import { hostName } from '../sandbox/network/hosts.ts';
 import type { Caller, Handlers, Parsed } from '../server/handlers.ts';
 import { addAttachments, labelOf } from './attachments.ts';
 import { routeOf, settingOf } from './attend.ts';
@@ -33,12 +34,13 @@ export function runHandlers(office: Office, shifts: Shifts, mandates: Mandates):
   };
 
   function start(params: Parsed<'run.start'>, caller: Caller): Result<'run.start'> {
-    const { request, options, follows, origin, trust, acceptPlan, allowHosts } = params;
+    const { request, options, follows, origin, trust, acceptPlan } = params;
     const { staff, settings, runs, seq: after } = log.state();
     const before = follows === undefined ? undefined : log.run(follows);
     const open = before && isReviewable(before) ? before : undefined;
 
     // Everything that can be known to fail is refused here, before there is a run.
+    const allowHosts = params.allowHosts.map(hostName);
     const plan = params.plan === undefined ? undefined : readPlanFile(params.plan, staff);
     const routing = open ?? { options, defaultRoute: defaultRoute(caller.env) };
     const routes = staff.map((member) => routeOf(routing, member));

@@ -19,18 +19,24 @@ const ALLOWED = new Set(
   RBENV_ROOT RBENV_VERSION GEM_HOME GEM_PATH ASDF_DIR ASDF_DATA_DIR MISE_DATA_DIR`.split(/\s+/),
 );
 const ALLOWED_FAMILY = /^(LC_[A-Z]+|CARGO_REGISTRIES_\w+_INDEX)$/;
+/** They name the certificates that the user's tools trust, as behind a company's proxy. */
+export const CERTIFICATE_VARIABLES =
+  'SSL_CERT_FILE SSL_CERT_DIR NODE_EXTRA_CA_CERTS REQUESTS_CA_BUNDLE CURL_CA_BUNDLE GIT_SSL_CAINFO CARGO_HTTP_CAINFO PIP_CERT'.split(
+    ' ',
+  );
 
 /** The variables that a sandbox gets, with no user name or password left in any URL. */
 export function allowedEnvironment(env: Environment): Record<string, string> {
   const allowed: Record<string, string> = {};
   for (const [name, value = ''] of Object.entries(env)) {
     if (ALLOWED.has(name.toUpperCase()) || ALLOWED_FAMILY.test(name)) allowed[name] = withoutUrlLogins(value);
+    else if (CERTIFICATE_VARIABLES.includes(name)) allowed[name] = realPath(value) ?? value;
   }
   return allowed;
 }
 
 export function withoutUrlLogins(text: string): string {
-  return text.replace(/:\/\/[^/\s"'<]*@/g, '://');
+  return text.replace(/:\/\/[^/\s"<]*@/g, '://');
 }
 
 export function userHome(env: Environment): string {

@@ -1,7 +1,9 @@
 import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import type { Sandbox, SandboxOptions } from './sandbox.ts';
+import path from 'node:path';
+import { isWithin } from './real-paths.ts';
+import type { OpenedSandbox, Sandbox, SandboxOptions } from './sandbox.ts';
 
 export const CLOSED = 'The sandbox has closed, so nothing more can start in it.';
 
@@ -10,7 +12,7 @@ export async function hostProcesses(
   { install, copy }: SandboxOptions,
   { env, wrapper }: { env: Record<string, string>; wrapper: readonly string[] },
   cleanup: AsyncDisposableStack,
-): Promise<Pick<Sandbox, 'spawn' | 'launch'>> {
+): Promise<Omit<OpenedSandbox, 'temp' | 'serviceUrl'>> {
   const mark = randomUUID();
   const reaper = spawn(install.node, [install.program('sandbox-reaper')], {
     env: { GOMI_REAP: mark },
@@ -31,6 +33,10 @@ export async function hostProcesses(
     return { file, args, cwd: copy, env: { ...env, PWD: copy, GOMI_SANDBOX: mark } };
   };
   return {
+    cwd: copy,
+    mountPoints: [],
+    // Nothing here can tell what a process has left behind.
+    reset: () => Promise.resolve(false),
     launch,
     spawn(argv, extra) {
       const { file, args, cwd, env } = launch(argv);
@@ -57,4 +63,13 @@ function groupExists(leader: number): boolean {
   } catch {
     return false;
   }
+}
+
+/** An active virtual environment puts the workspace's own folders in PATH and VIRTUAL_ENV. */
+export function movedToCopy(env: Record<string, string>, { workspace, copy }: SandboxOptions): Record<string, string> {
+  const move = (entry: string): string =>
+    isWithin(entry, workspace) ? path.join(copy, path.relative(workspace, entry)) : entry;
+  return Object.fromEntries(
+    Object.entries(env).map(([name, value]) => [name, value.split(path.delimiter).map(move).join(path.delimiter)]),
+  );
 }

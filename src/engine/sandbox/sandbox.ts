@@ -20,10 +20,12 @@ export interface SandboxOptions {
   ignoredFolders: readonly string[];
   /** The route's own login, if it has one. */
   login?: Login;
-  /** `host:port` of the route's provider, reachable without asking. */
+  /** Reachable without asking, as the route's provider is: `host:port`, a host for HTTPS, `*.host` or a URL. */
   providerHosts?: readonly string[];
   /** Decides on any other `host:port` that is not one of the user's package registries. */
   allowHost(hostAndPort: string): Promise<boolean>;
+  /** What the user has said so far, by `host:port`. It settles which local ports lead out of the sandbox's `localhost`. */
+  answers?: Readonly<Record<string, boolean>>;
   service?: RequestListener;
   /** Makes servers that listen inside reachable on this machine's loopback. */
   publishPorts?: boolean;

@@ -1,7 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { isSecretFile } from '../../privacy/secret-files.ts';
-import { userHome, type Environment } from './environment.ts';
+import { CERTIFICATE_VARIABLES, userHome, type Environment } from './environment.ts';
 import { entriesOf, isWithin, realPath } from './real-paths.ts';
 import type { SandboxOptions } from './sandbox.ts';
 
@@ -38,7 +38,7 @@ export function findToolchains({ env, workspace, home }: SandboxOptions, system:
   };
 
   for (const name of TOOLCHAINS_IN_HOME) add(path.join(user, name));
-  for (const name of TOOLCHAIN_VARIABLES) add(env[name]);
+  for (const name of [...TOOLCHAIN_VARIABLES, ...CERTIFICATE_VARIABLES]) add(env[name]);
   for (const bin of new Set(pathEntries(env).flatMap((entry) => realPath(entry) ?? []))) {
     // The distribution's own folders hold thousands of links, and none that leaves the system.
     if (isWithin(bin, workspace) || isWithin(user, bin) || /^(\/usr)?\/s?bin$/.test(bin)) continue;
@@ -58,6 +58,15 @@ export function findToolchains({ env, workspace, home }: SandboxOptions, system:
     if (realPath(modules) === modules) add(modules);
   }
   return [...found].filter((file, _, all) => !all.some((other) => other !== file && isWithin(file, other)));
+}
+
+/** The parts of Gomi itself that run inside a sandbox: each one's path, and its real path. */
+export function installedParts({ install }: SandboxOptions): { target: string; source: string }[] {
+  return ['bin', 'lib', 'runtime', 'resources'].flatMap((name) => {
+    const target = path.join(install.root, name);
+    const source = realPath(target);
+    return source ? { target, source } : [];
+  });
 }
 
 function isProgram(file: string): boolean {

@@ -1,15 +1,20 @@
 import { mkdirSync } from 'node:fs';
+import type { Socket } from 'node:net';
 import path from 'node:path';
 import { execa } from 'execa';
 import { findProgram, installCommand } from '../../../platform/programs.ts';
 import { allowedEnvironment, userHome, type Environment } from '../environment.ts';
 import { CLOSED } from '../host-processes.ts';
 import { lendLogin, loginVersion } from '../login.ts';
+import { openFilter, proxyVariables } from '../network/filter.ts';
+import { localAnswers, mirroredPorts } from '../network/local-services.ts';
 import { serviceHandler } from '../network/loopback-service.ts';
+import { findRegistries, lendSettings } from '../network/registries.ts';
 import { filesIn } from '../real-paths.ts';
 import type { OpenedSandbox, Sandbox, SandboxOptions } from '../sandbox.ts';
 import { resolvedPath } from '../toolchains.ts';
 import { makeDoors } from './doors.ts';
+import { listeningPorts } from './listening-ports.ts';
 import { NAMESPACES, OWN_FILES, prepareFileSystem, systemArguments, type FileSystem } from './mounts.ts';
 import { publishPorts } from './publish-ports.ts';
 import { startSupervisor, type Supervisor } from './supervisor.ts';
@@ -18,6 +23,7 @@ import { markTime } from './watched-folders.ts';
 
 /** Above the range from which Linux picks free ports, and used by no common server. */
 const SERVICE_PORT = 61_081;
+const FILTER_PORT = 61_082;
 
 const MISSING = `bubblewrap is not installed. Install it with: ${installCommand('bubblewrap')}`;
 
@@ -55,13 +61,29 @@ export async function openBubblewrap(options: SandboxOptions, cleanup: AsyncDisp
   const user = userHome(options.env);
   const changedSinceOpening = markTime(path.join(scratch, 'opened'));
   const lentLogin = loginVersion(options.login, user);
+  const registries = findRegistries(options.env, workspace);
+  const replaced = lendSettings(registries, { user, home: folders.home, others: scratch });
   if (options.login) await lendLogin(options.login, { user, sandbox: folders.home }, cleanup);
 
   const doors = makeDoors(path.join(folders.own, 'doors'), cleanup);
-  doors.open('service', serviceHandler(options.service));
-  const forwards = [{ port: SERVICE_PORT, door: 'service' }];
-  const replaced = new Map<string, string>();
-  const env = { ...allowedEnvironment(options.env), PATH: resolvedPath(options.env), HOME: user, PWD: workspace };
+  const filter = openFilter(options, registries.places, cleanup);
+  const ways = new Map<number, (socket: Socket) => void>();
+  for (const port of mirroredPorts(localAnswers(options, filter.allowed), listeningPorts())) {
+    ways.set(port, (socket) => filter.passToLocal(socket, port));
+  }
+  ways.set(SERVICE_PORT, serviceHandler(options.service)).set(FILTER_PORT, filter.accept);
+  const forwards = [...ways].map(([port, onConnection]) => {
+    const door = `out-${port}`;
+    doors.open(door, onConnection);
+    return { port, door };
+  });
+  const env = {
+    ...allowedEnvironment(options.env),
+    ...proxyVariables(FILTER_PORT),
+    PATH: resolvedPath(options.env),
+    HOME: user,
+    PWD: workspace,
+  };
 
   const start = async (overlays: boolean): Promise<Started> => {
     const layers = path.join(scratch, overlays ? 'overlays' : 'copies');

@@ -4,7 +4,7 @@ import { findDependencies } from '../dependencies.ts';
 import { userHome } from '../environment.ts';
 import { isWithin, makeFolderIn, realPath } from '../real-paths.ts';
 import type { SandboxOptions } from '../sandbox.ts';
-import { credentialsIn, findCaches, findToolchains } from '../toolchains.ts';
+import { credentialsIn, findCaches, findToolchains, installedParts } from '../toolchains.ts';
 import { cacheLayer, dependencyLayer } from './layers.ts';
 
 /**
@@ -156,11 +156,9 @@ export async function prepareFileSystem(
 }
 
 /** Gomi's own programs run inside, from wherever they are installed: also from within the workspace. */
-function installMounts({ install, workspace, copy }: SandboxOptions): Mount[] {
-  const parts = ['bin', 'lib', 'runtime', 'resources'].map((name) => path.join(install.root, name));
-  return parts.flatMap((target) => {
-    const source = realPath(target);
-    if (!source) return [];
+function installMounts(options: SandboxOptions): Mount[] {
+  const { workspace, copy } = options;
+  return installedParts(options).map(({ target, source }) => {
     if (isWithin(target, workspace) && !makeFolderIn(copy, path.relative(workspace, target))) {
       throw new Error(`Gomi runs from ${target}, and the copy has a file or a link in its place. Move Gomi elsewhere.`);
     }

@@ -1,3 +1,4 @@
+import type { LookupAddress } from 'node:dns';
 import { createServer, type AddressInfo, type Server, type Socket, type TcpNetConnectOpts } from 'node:net';
 import type { Duplex } from 'node:stream';
 
@@ -14,17 +15,18 @@ export function join(a: Duplex, b: Duplex): void {
   if (a.destroyed || b.destroyed) for (const side of [a, b]) side.destroy();
 }
 
+/** Options for a connection that tries these addresses and looks nothing up. */
+export function resolvingTo(addresses: LookupAddress[]): Pick<TcpNetConnectOpts, 'autoSelectFamily' | 'lookup'> {
+  return { autoSelectFamily: true, lookup: (_host, _options, done) => process.nextTick(done, null, addresses) };
+}
+
 /** Both of them: `localhost` alone may resolve to the one on which a server does not listen. */
-export const LOOPBACK: Pick<TcpNetConnectOpts, 'host' | 'autoSelectFamily' | 'lookup'> = {
+export const LOOPBACK = {
   host: 'localhost',
-  autoSelectFamily: true,
-  lookup: (_host, _options, done) => {
-    const addresses = [
-      { address: '127.0.0.1', family: 4 },
-      { address: '::1', family: 6 },
-    ];
-    process.nextTick(done, null, addresses);
-  },
+  ...resolvingTo([
+    { address: '127.0.0.1', family: 4 },
+    { address: '::1', family: 6 },
+  ]),
 };
 
 /** A server whose connections end with it. */

@@ -18,7 +18,7 @@ function send(socket: net.Socket, message: TerminalInput): void {
 async function attach(address: string): Promise<number | undefined> {
   // By a relative path, as the whole one may be too long for a socket.
   process.chdir(path.dirname(address));
-  const socket = net.connect(path.basename(address));
+  const socket = net.connect({ path: path.basename(address) });
   const sendSize = (): void =>
     send(socket, { columns: stdout.columns || 80, rows: stdout.rows || 24, term: process.env.TERM ?? 'xterm' });
   sendSize();
