@@ -28,6 +28,7 @@ export interface Changes {
   read(tree: string, path: string): Promise<Buffer | undefined>;
   /** For a diff: empty if the file is not there, and undefined if it is too large to be taken as text. */
   readText(tree: string, path: string): Promise<Buffer | undefined>;
+  entry(tree: string, path: string): Promise<Entry | undefined>;
   entries(tree: string): Promise<ReadonlyMap<string, Entry>>;
   edit(tree: string, edits: Edits): Promise<string>;
   /** What a move would do to the workspace as it is now. */
@@ -51,7 +52,7 @@ const one = (tree: string): string[] => [tree];
 export async function openChanges(place: Place): Promise<Changes> {
   const store = openStore(path.join(place.stateDir, 'store.git'));
   const workspace = openWorkspace(store, place);
-  const pool = openPool(store, place);
+  const pool = openPool(store, place, workspace);
   const workspaceTurn = new PQueue({ concurrency: 1 });
 
   const recent = new Map<string, number>();
@@ -97,7 +98,7 @@ export async function openChanges(place: Place): Promise<Changes> {
     },
     files: async () => (await workspace.list()).files,
     async ignoredFolders() {
-      const { leftOut } = await workspace.list();
+      const { leftOut } = await workspace.lastListing();
       return leftOut.filter(({ folder, reason }) => folder && reason === 'ignored').map((folder) => folder.path);
     },
     async openCopy(tree, options) {
@@ -128,9 +129,10 @@ export async function openChanges(place: Place): Promise<Changes> {
     patch: (from, to, file) => writing(() => patchTrees(store, from, to, file), none),
     read: (tree, file) => store.read(tree, file),
     async readText(tree, file) {
-      const entry = (await store.entries(tree)).get(file);
+      const entry = await store.entry(tree, file);
       return entry ? store.blob(entry.id, MAX_TEXT_BYTES) : Buffer.alloc(0);
     },
+    entry: (tree, file) => store.entry(tree, file),
     entries: (tree) => store.entries(tree),
     edit: (tree, edits) => writing(() => store.edit(tree, edits), one),
     prune(keep) {

@@ -2,102 +2,119 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { breathe, childrenOf, CLOCK_TICK_MS, removeAll, stampOf, statOf, type Entry } from './disk.ts';
+import { breathe, childrenOf, CLOCK_TICK_MS, removeAll, stampAt, statOf } from './disk.ts';
 import { childOf, foldersAbove, foldersOf, onDisk } from './names.ts';
-import { EMPTY_TREE, NO_CONVERSIONS, type Store } from './store.ts';
+import { idOf, looseFile, type GitObject } from './objects.ts';
 import type { Scan } from './scan.ts';
+import { NO_CONVERSIONS, type Store } from './store.ts';
+import { EMPTY_TREE } from './trees.ts';
 
 /** A folder of the pool. Agents see only `files`; the index that git checks it out with lies beside it. */
 export interface Slot {
   dir: string;
   /** The tree that was last checked out. */
   scan: Scan;
-  /** The stamps of the packs in the throwaway `.git`, which between them hold that tree. */
+  /** The stamps of the packs in the throwaway `.git`, and the trees that they hold between them. */
   packs: Map<string, string>;
+  packed: string[];
 }
 
 export const filesOf = (slot: Slot): string => path.join(slot.dir, 'files');
 
 const PACKS = '.git/objects/pack';
-/** Each reuse adds a pack and its index. Past this many files, they are replaced by one. */
+/** Each new tree adds a pack and its index. Past this many files, they are replaced by one. */
 const MAX_PACK_FILES = 24;
 
-/** Removes all that is not provably as it was checked out. Returns what is left of the checkout. */
-export async function sweep(slot: Slot, spare: readonly string[] = []): Promise<Scan['files']> {
+/** Removes all that is not provably as it was checked out. Returns the files that the checkout then lacks. */
+export async function sweep(slot: Slot, spare: readonly string[] = []): Promise<string[]> {
   const root = filesOf(slot);
-  const folders = foldersOf([
-    ...slot.scan.files.keys(),
-    ...slot.packs.keys(),
-    ...spare.map((folder) => `${folder}/`),
-  ]).add('');
-  const intact: Scan['files'] = new Map();
+  const { files } = slot.scan;
+  const folders = foldersOf([...files.keys(), ...slot.packs.keys(), ...spare.map((folder) => `${folder}/`)]).add('');
+  const intact = new Set<string>();
   const usualMode = fs.statSync(slot.dir).mode;
-  let packs = 0;
-  async function visit(file: string): Promise<void> {
-    const stats = statOf(root, file);
-    if (stats?.isDirectory() && folders.has(file)) {
-      if (stats.mode !== usualMode) fs.chmodSync(onDisk(root, file), usualMode);
-      for (const { name } of childrenOf(root, file)) await visit(childOf(file, name));
-      return breathe();
+  async function visit(folder: string): Promise<void> {
+    const stats = statOf(root, folder);
+    if (!stats?.isDirectory() || !folders.has(folder)) return removeAll(root, folder);
+    if (stats.mode !== usualMode) fs.chmodSync(onDisk(root, folder), usualMode);
+    for (const { name } of childrenOf(root, folder)) {
+      const file = childOf(folder, name);
+      const stamp = files.get(file)?.stamp ?? slot.packs.get(file);
+      if (stamp && stamp === stampAt(root, file)) intact.add(file);
+      else await visit(file);
     }
-    const known = slot.scan.files.get(file);
-    const stamp = known?.stamp ?? slot.packs.get(file);
-    if (!stats || !stamp || stamp !== stampOf(stats)) await removeAll(root, file);
-    else if (known) intact.set(file, known);
-    else packs++;
+    await breathe();
   }
   await visit('');
-  if (packs < slot.packs.size || packs > MAX_PACK_FILES) {
+  if (slot.packs.size > MAX_PACK_FILES || slot.packs.keys().some((pack) => !intact.has(pack))) {
     await removeAll(root, '.git');
     slot.packs.clear();
+    slot.packed = [];
   }
-  return intact;
+  return [...files.keys()].filter((file) => !intact.has(file));
 }
 
-/** `addExtras` may add files of its own, which are settled along with the rest. */
+/** `addExtras` may add files of its own, which are settled along with the rest. Returns their paths. */
 export async function checkOut(
   store: Store,
   slot: Slot,
   tree: string,
   spare: readonly string[],
-  addExtras: () => Promise<void>,
-): Promise<void> {
+  addExtras: () => Promise<string[]>,
+): Promise<string[]> {
   const root = filesOf(slot);
-  const wanted = spare.length > 0 ? await store.entries(tree) : new Map<string, Entry>();
-  const wantedFolders = foldersOf(wanted.keys());
   for (const folder of spare) {
-    if (wantedFolders.has(folder) || [...foldersAbove(folder), folder].some((at) => wanted.has(at)))
-      throw new Error(`${folder} must stay an empty folder, but the tree has files there.`);
+    for (const at of [...foldersAbove(folder), folder, `${folder}/`])
+      if (await store.entry(tree, at)) throw new Error(`${folder} must stay an empty folder, but the tree has ${at}.`);
   }
-  const intact = await sweep(slot, spare);
+  const lacking = await sweep(slot, spare);
   fs.mkdirSync(path.join(root, PACKS), { recursive: true });
   const index = path.join(slot.dir, 'index');
+  const isWhole = tree === slot.scan.tree && lacking.length === 0 && slot.packed.includes(tree);
+  const env = { GIT_INDEX_FILE: index, GIT_WORK_TREE: root };
   const steps = [
-    store.git(['-c', 'checkout.workers=0', 'read-tree', '--reset', '-u', tree], {
-      env: { GIT_INDEX_FILE: index, GIT_WORK_TREE: root },
-    }),
+    filesAfter(store, slot.scan, tree),
+    isWhole || store.git(['-c', 'checkout.workers=0', 'read-tree', '--reset', '-u', tree], { env }),
     writeThrowawayGit(store, slot, tree),
-    store.entries(tree),
   ] as const;
   // No git may still be writing when a failure has the slot removed.
   await Promise.allSettled(steps);
-  const [, , entries] = await Promise.all(steps);
-  fs.copyFileSync(index, path.join(root, '.git', 'index'));
-  await addExtras();
+  const [{ files, written }] = await Promise.all(steps);
+  const extras = await addExtras();
 
-  await sleep(CLOCK_TICK_MS + 2);
-  const stampAt = (file: string): string => {
-    const stats = statOf(root, file);
-    return stats ? stampOf(stats) : '';
-  };
-  const files: Scan['files'] = new Map();
-  for (const [file, entry] of entries) {
-    if (files.size % 256 === 0) await breathe();
-    const kept = intact.get(file);
-    files.set(file, kept?.id === entry.id && kept.mode === entry.mode ? kept : { ...entry, stamp: stampAt(file) });
+  // Until the clock has ticked, an agent's write could get the same stamp.
+  const settled = sleep(isWhole && extras.length === 0 ? 0 : CLOCK_TICK_MS + 2);
+  fs.copyFileSync(index, path.join(root, '.git', 'index'));
+  await settled;
+  for (const [count, file] of [...written, ...lacking].entries()) {
+    if (count % 256 === 0) await breathe();
+    const entry = files.get(file);
+    if (entry) files.set(file, { mode: entry.mode, id: entry.id, stamp: stampAt(root, file) });
   }
   slot.scan = { tree, files };
-  slot.packs = new Map(childrenOf(root, PACKS).map(({ name }) => [`${PACKS}/${name}`, stampAt(`${PACKS}/${name}`)]));
+  const packs = childrenOf(root, PACKS).map(({ name }) => `${PACKS}/${name}`);
+  slot.packs = new Map(packs.map((pack) => [pack, stampAt(root, pack)]));
+  return extras;
+}
+
+/** The files of `tree`, of which those that differ from the last checkout have no stamp yet. */
+async function filesAfter(
+  store: Store,
+  last: Scan,
+  tree: string,
+): Promise<{ files: Scan['files']; written: string[] }> {
+  // One listing by git is quicker than reading every folder.
+  const changed =
+    last.tree === EMPTY_TREE
+      ? [...(await store.entries(tree))]
+      : (await store.deltas(last.tree, tree, { renames: false })).map(
+          ({ path: file, after }) => [file, after] as const,
+        );
+  const files = new Map(last.files);
+  for (const [file, entry] of changed) {
+    if (entry) files.set(file, { ...entry, stamp: '' });
+    else files.delete(file);
+  }
+  return { files, written: changed.map(([file]) => file) };
 }
 
 const THROWAWAY_CONFIG = `[core]
@@ -112,15 +129,20 @@ email = gomi@localhost
 /** A repository with the tree as its one commit. Its objects are copies: through a link, an agent could spoil the store's. */
 async function writeThrowawayGit(store: Store, slot: Slot, tree: string): Promise<void> {
   const gitDir = path.join(filesOf(slot), '.git');
-  const commit = (await store.git(['commit-tree', '-m', 'The start of this task', tree])).toString();
-  const held = slot.packs.size > 0 ? slot.scan.tree : EMPTY_TREE;
-  await store.git(['-c', 'core.fsync=none', 'pack-objects', '--revs', '-q', path.join(filesOf(slot), PACKS, 'pack')], {
-    input: `${commit}^${held}\n`,
-  });
+  if (!slot.packed.includes(tree)) {
+    const input = [tree, ...slot.packed.slice(-1).map((held) => `^${held}`), ''].join('\n');
+    const prefix = path.join(filesOf(slot), PACKS, 'pack');
+    await store.git(['-c', 'core.fsync=none', 'pack-objects', '--revs', '-q', prefix], { input });
+  }
+  slot.packed = [...slot.packed.filter((held) => held !== tree), tree];
+  const signature = `Gomi <gomi@localhost> ${Math.floor(Date.now() / 1000)} +0000`;
+  const text = `tree ${tree}\nauthor ${signature}\ncommitter ${signature}\n\nThe start of this task\n`;
+  const commit: GitObject = { type: 'commit', bytes: Buffer.from(text) };
   const files = {
+    ...Object.fromEntries([looseFile(commit)]),
     HEAD: 'ref: refs/heads/main\n',
     config: THROWAWAY_CONFIG,
-    'refs/heads/main': commit,
+    'refs/heads/main': `${idOf(commit)}\n`,
     'info/attributes': NO_CONVERSIONS,
   };
   for (const [name, content] of Object.entries(files)) {

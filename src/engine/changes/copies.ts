@@ -5,12 +5,11 @@ import PQueue from 'p-queue';
 import { messageOf } from '../../common/errors.ts';
 import { checkOut, filesOf, sweep, type Slot } from './checkout.ts';
 import { collect, type Collected, type CopyContents } from './collect.ts';
-import { removeAll, stampOf, statOf } from './disk.ts';
+import { removeAll, stampAt } from './disk.ts';
 import { copyExtras } from './extras.ts';
-import { repositoryAround } from './repository.ts';
 import { loadScan, NO_SCAN, saveScan } from './scan.ts';
 import type { Store } from './store.ts';
-import type { Place } from './workspace.ts';
+import type { Place, Workspace } from './workspace.ts';
 
 export interface Copy {
   dir: string;
@@ -42,7 +41,7 @@ export interface Pool {
 
 const MAX_IDLE = 6;
 
-export function openPool(store: Store, place: Place): Pool {
+export function openPool(store: Store, place: Place, workspace: Workspace): Pool {
   const root = path.join(place.stateDir, 'copies');
   fs.mkdirSync(root, { recursive: true });
   const scanFile = (dir: string): string => path.join(dir, 'scan.json');
@@ -54,14 +53,14 @@ export function openPool(store: Store, place: Place): Pool {
   async function adopt(): Promise<Slot | undefined> {
     for (let dir = earlier.pop(); dir; dir = earlier.pop()) {
       const scan = await loadScan(store, scanFile(dir));
-      if (scan) return { dir, scan, packs: new Map() };
+      if (scan) return { dir, scan, packs: new Map(), packed: [] };
     }
     return undefined;
   }
   function create(): Slot {
     const dir = path.join(root, crypto.randomUUID().slice(0, 8));
     fs.mkdirSync(dir);
-    return { dir, scan: NO_SCAN, packs: new Map() };
+    return { dir, scan: NO_SCAN, packs: new Map(), packed: [] };
   }
   // What cannot be removed now, such as a folder that is still mounted, is tried again at the next tidy.
   const discard = (dir: string): Promise<void> =>
@@ -69,13 +68,8 @@ export function openPool(store: Store, place: Place): Pool {
 
   async function fill(slot: Slot, tree: string, { copyFiles = [], spare = [] }: ResetOptions): Promise<Contents> {
     const dir = filesOf(slot);
-    let copied: string[] = [];
-    await checkOut(store, slot, tree, spare, async () => void (copied = await copyExtras(place, dir, copyFiles)));
-    const stamps = copied.flatMap((file): [string, string][] => {
-      const stats = statOf(dir, file);
-      return stats ? [[file, stampOf(stats)]] : [];
-    });
-    return { dir, start: slot.scan, extras: new Map(stamps) };
+    const copied = await checkOut(store, slot, tree, spare, () => copyExtras(place, dir, copyFiles));
+    return { dir, start: slot.scan, extras: new Map(copied.map((file) => [file, stampAt(dir, file)])) };
   }
 
   async function prepare(slot: Slot, tree: string, options: CopyOptions): Promise<Copy> {
@@ -100,8 +94,7 @@ export function openPool(store: Store, place: Place): Pool {
     };
     return {
       dir: filesOf(slot),
-      collect: () =>
-        inTurn(async (held) => collect(store, { ...held, rules: (await repositoryAround(place.workspace)).rules })),
+      collect: () => inTurn(async (held) => collect(store, { ...held, rules: await workspace.outerRules() })),
       reset: (next, resetOptions = {}) =>
         inTurn(async () => {
           contents = undefined;

@@ -63,6 +63,11 @@ export function stampOf({ ino, size, mode, mtimeMs, ctimeMs }: fs.Stats): string
   return settled ? `${ino} ${size} ${mode} ${mtimeMs} ${ctimeMs}` : '';
 }
 
+export function stampAt(root: string, path: string): string {
+  const stats = statOf(root, path);
+  return stats ? stampOf(stats) : '';
+}
+
 export interface OpenFile extends Disposable {
   mode: string;
   size: number;

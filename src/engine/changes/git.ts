@@ -13,6 +13,9 @@ export interface GitOptions {
   onOutput?: (chunk: Buffer) => void;
 }
 
+/** git, in one repository. */
+export type Git = (args: readonly string[], options?: Partial<GitOptions>) => Promise<Buffer>;
+
 /** A repository's configuration can name programs and remotes. None of them may run or be reached on Gomi's account. */
 const INERT = ['-c', 'core.fsmonitor=false', '-c', 'core.hooksPath=/dev/null', '-c', 'protocol.allow=never'];
 /** Any other GIT_ variable, such as the GIT_INDEX_FILE of a hook that started Gomi, would aim git somewhere else. */
@@ -37,8 +40,11 @@ export async function runGit(args: readonly string[], { cwd, env, input = '', on
   };
   const [closed, written, output, stderr] = await Promise.allSettled([
     once(child, 'close'),
-    pipeline(Readable.from(input, { objectMode: false }), child.stdin),
-    read(),
+    pipeline(input instanceof Readable ? input : Readable.from(input, { objectMode: false }), child.stdin),
+    read().catch((error: unknown) => {
+      child.kill();
+      throw error;
+    }),
     text(child.stderr),
   ]);
   if (closed.status === 'rejected') throw closed.reason;

@@ -5,7 +5,7 @@ import { z } from 'zod';
 import { parseAs } from '../../common/parse.ts';
 import { saveJson, statOf, syncFolder } from './disk.ts';
 import { childOf, foldersAbove, foldersOf, parentOf } from './names.ts';
-import type { Delta } from './store.ts';
+import type { Delta } from './trees.ts';
 
 const entry = z.object({ mode: z.string(), id: z.string() });
 

@@ -4,7 +4,8 @@ import { isSecretFile } from '../../privacy/secret-files.ts';
 import { childrenOf, obstacleAbove, statOf } from './disk.ts';
 import { mergeTrees } from './merge.ts';
 import { childOf, foldersAbove, isInnerPath } from './names.ts';
-import type { Delta, Store } from './store.ts';
+import type { Store } from './store.ts';
+import type { Delta } from './trees.ts';
 import { homeInWorkspace, type Place, type Snapshot } from './workspace.ts';
 
 /** The difference between two trees, to be made in the workspace. */

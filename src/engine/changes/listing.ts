@@ -1,7 +1,7 @@
 // Which files of a folder count. The workspace and the agents' copies are judged by the same walk.
 import type { LeftOut } from '../../common/changes.ts';
 import { isSecretFile } from '../../privacy/secret-files.ts';
-import { breathe, childrenOf, isGone, isUnreadable } from './disk.ts';
+import { breathe, childrenOf, isGone, isUnreadable, stampAt } from './disk.ts';
 import { ignores, inside, withIgnoreFile, type Rules } from './ignore-rules.ts';
 import { MAX_FILES, nameLargest } from './limits.ts';
 import { childOf, foldersOf, isGitName } from './names.ts';
@@ -23,6 +23,8 @@ export interface Listing {
   leftOut: (LeftOut & { folder: boolean })[];
   /** The rules in each folder that was entered, or undefined where all that is not tracked is ignored. */
   rules: Map<string, Rules | undefined>;
+  /** The stamp that each folder had before it was read. */
+  stamps: Map<string, string>;
 }
 
 /** Files that tools put at the top of a folder of their own making: a Python environment, and a build cache. */
@@ -31,7 +33,7 @@ const GENERATED_MARKS = new Set(['pyvenv.cfg', 'CACHEDIR.TAG']);
 export async function listFolder(root: string, options: ListOptions): Promise<Listing> {
   const tracked = new Set(options.tracked);
   const trackedFolders = foldersOf(tracked);
-  const listing: Listing = { files: [], leftOut: [], rules: new Map() };
+  const listing: Listing = { files: [], leftOut: [], rules: new Map(), stamps: new Map() };
   const leaveOut = (path: string, reason: LeftOut['reason'], folder = false): void =>
     void listing.leftOut.push({ path, reason, folder });
 
@@ -39,6 +41,7 @@ export async function listFolder(root: string, options: ListOptions): Promise<Li
     await breathe();
     let children: ReturnType<typeof childrenOf>;
     try {
+      listing.stamps.set(folder, stampAt(root, folder));
       children = childrenOf(root, folder);
     } catch (error) {
       if (!folder || !(isGone(error) || isUnreadable(error))) throw error;
@@ -84,6 +87,10 @@ export async function listFolder(root: string, options: ListOptions): Promise<Li
   listing.files.sort();
   return listing;
 }
+
+/** Whether every folder still holds the same names. */
+export const isCurrent = (root: string, { stamps }: Listing): boolean =>
+  stamps.entries().every(([folder, stamp]) => stamp && stamp === stampAt(root, folder));
 
 function tooMany(files: readonly string[]): Error {
   const groups = Map.groupBy(files, (path) => (path.includes('/') ? path.slice(0, path.indexOf('/') + 1) : './'));

@@ -5,6 +5,7 @@ import { MAX_TEXT_BYTES } from './limits.ts';
 import { mergeText } from './merge-text.ts';
 import { foldersOf } from './names.ts';
 import type { Edits, Store } from './store.ts';
+import { EMPTY_TREE } from './trees.ts';
 
 export interface Merged {
   /** Where text conflicts, it holds markers. Where anything else does, it holds both, theirs as `NAME~theirs`. */
@@ -17,20 +18,17 @@ type Content = NonNullable<ReturnType<Edits['get']>>;
 export async function mergeTrees(store: Store, base: string, ours: string, theirs: string): Promise<Merged> {
   if (base === ours || ours === theirs) return { tree: theirs, conflicts: [] };
   if (base === theirs) return { tree: ours, conflicts: [] };
-  const [ourDeltas, theirDeltas, ourFiles] = await Promise.all([
-    store.deltas(base, ours),
-    store.deltas(base, theirs),
-    store.entries(ours),
-  ]);
+  const [ourDeltas, theirDeltas] = await Promise.all([store.deltas(base, ours), store.deltas(base, theirs)]);
   const ourChanges = new Map(ourDeltas.filter(({ before }) => before).map((delta) => [delta.from, delta]));
   const edits: Edits = new Map();
   const conflicts = new Map<string, Conflict>();
   const clash = (path: string, what: string, mergeable = false): void =>
     void conflicts.set(path, { path, reason: `${path} ${what}.`, mergeable });
-  const contentAt = (path: string): Content | undefined => (edits.has(path) ? edits.get(path) : ourFiles.get(path));
-  const setAside = (path: string, content: Content | undefined, side: string): void => {
+  const contentAt = async (path: string): Promise<Content | undefined> =>
+    edits.has(path) ? edits.get(path) : store.entry(ours, path);
+  const setAside = async (path: string, content: Content | undefined, side: string): Promise<void> => {
     let name = `${path}~${side}`;
-    while (contentAt(name)) name += '~';
+    while ((await contentAt(name)) ?? (await store.entry(ours, `${name}/`))) name += '~';
     edits.set(name, content);
   };
 
@@ -52,7 +50,7 @@ export async function mergeTrees(store: Store, base: string, ours: string, their
     const merged = mergeText(...(await Promise.all([bytesOf(before), bytesOf(mine), bytesOf(yours)])));
     if (!merged) {
       clash(path, 'was changed on both sides, and cannot be merged line by line');
-      setAside(path, yours, 'theirs');
+      await setAside(path, yours, 'theirs');
       return mine;
     }
     if (!merged.clean)
@@ -85,14 +83,22 @@ export async function mergeTrees(store: Store, base: string, ours: string, their
     }
   }
   for (const [path, content] of arrivals) {
-    const there = contentAt(path);
+    const there = await contentAt(path);
     edits.set(path, there ? await mergeFile(path, undefined, there, content) : content);
   }
 
-  for (const folder of foldersOf([...ourFiles.keys(), ...edits.keys()].filter(contentAt))) {
-    if (!contentAt(folder)) continue;
+  const written = [...edits.keys()].filter((path) => edits.get(path));
+  const folders = foldersOf(written);
+  for (const path of written) {
+    const folder = await store.entry(ours, `${path}/`);
+    const inside = folder ? await store.deltas(EMPTY_TREE, folder.id) : [];
+    if (inside.some((file) => !edits.has(`${path}/${file.path}`))) folders.add(path);
+  }
+  for (const folder of folders) {
+    const file = await contentAt(folder);
+    if (!file) continue;
     clash(folder, 'is a file on one side and a folder on the other');
-    setAside(folder, contentAt(folder), ourFiles.has(folder) ? 'ours' : 'theirs');
+    await setAside(folder, file, (await store.entry(ours, folder)) ? 'ours' : 'theirs');
     edits.set(folder, undefined);
   }
   return { tree: await store.edit(ours, edits), conflicts: [...conflicts.values()] };

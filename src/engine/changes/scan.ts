@@ -16,7 +16,8 @@ import {
   type OpenFile,
 } from './disk.ts';
 import { formatSize, MAX_FILE_BYTES, MAX_TOTAL_BYTES, nameLargest } from './limits.ts';
-import { EMPTY_TREE, type Blob, type Edits, type Store } from './store.ts';
+import type { Blob, Edits, Store } from './store.ts';
+import { EMPTY_TREE } from './trees.ts';
 
 /** A tree, and the stamp that each of its files had on the disk when it held those bytes. */
 export interface Scan {

@@ -4,9 +4,9 @@ import path from 'node:path';
 import type { UnsavedBuffer } from '../../common/changes.ts';
 import { isSecretFile } from '../../privacy/secret-files.ts';
 import { FILE, isGone, LINK, statOf } from './disk.ts';
-import { ignores } from './ignore-rules.ts';
+import { ignores, type Rules } from './ignore-rules.ts';
 import { formatSize, MAX_FILE_BYTES, nameLargest } from './limits.ts';
-import { listFolder, type Listing } from './listing.ts';
+import { isCurrent, listFolder, type Listing } from './listing.ts';
 import { childOf, isInnerPath, onDisk, parentOf } from './names.ts';
 import { readRepository, repositoryAround } from './repository.ts';
 import { loadScan, NO_SCAN, saveScan, scan, survey, type Scan } from './scan.ts';
@@ -29,6 +29,10 @@ export interface Snapshot {
 
 export interface Workspace {
   list(tracked?: Iterable<string>): Promise<Listing & Pick<Snapshot, 'sparse'>>;
+  /** The last listing, if no file has come or gone since. It may miss a newer ignore rule. */
+  lastListing(): Promise<Listing>;
+  /** The ignore rules from outside the folder's own files, as of the last listing. */
+  outerRules(): Promise<Rules>;
   /** `tracked` files count even if they have since become ignored. One at a time. */
   snapshot(buffers: readonly UnsavedBuffer[], tracked?: Iterable<string>): Promise<Snapshot>;
   /** The tree that the next snapshot builds on. */
@@ -44,6 +48,7 @@ export function openWorkspace(store: Store, place: Place): Workspace {
   const root = place.workspace;
   const scanFile = path.join(place.stateDir, 'snapshot.json');
   let last: Scan | undefined;
+  let listed: { listing: Listing; rules: Rules } | undefined;
   const lastScan = async (): Promise<Scan> => (last ??= (await loadScan(store, scanFile)) ?? NO_SCAN);
 
   const list: Workspace['list'] = async (also = []) => {
@@ -62,11 +67,14 @@ export function openWorkspace(store: Store, place: Place): Workspace {
         return repository;
       },
     });
+    listed = { listing, rules };
     return { ...listing, sparse };
   };
 
   return {
     list,
+    lastListing: async () => (listed && isCurrent(root, listed.listing) ? listed.listing : list()),
+    outerRules: async () => (listed ?? (await repositoryAround(root))).rules,
     lastTree: async () => (await lastScan()).tree,
     async snapshot(unsaved, tracked) {
       const [listing, before] = await Promise.all([list(tracked), lastScan()]);

@@ -14,8 +14,9 @@ export interface Trees {
 
 /** `tree`, with these paths as they are in `source`. */
 async function takeFrom(changes: Changes, tree: string, source: string, paths: readonly string[]): Promise<string> {
-  const entries = await changes.entries(source);
-  return changes.edit(tree, new Map(paths.map((path) => [path, entries.get(path)])));
+  const edits: Edits = new Map();
+  for (const path of paths) edits.set(path, await changes.entry(source, path));
+  return changes.edit(tree, edits);
 }
 
 export async function drop(changes: Changes, run: OpenRun, path: string, hunk?: number): Promise<Trees> {
@@ -26,10 +27,7 @@ export async function drop(changes: Changes, run: OpenRun, path: string, hunk?: 
     const span = diff?.spans[hunk];
     if (!span) throw new Error(`${path} has no hunk ${hunk + 1} in this proposal.`);
     // The one hunk of a new or deleted file, or of a link, is the whole change.
-    const [old, now] = [
-      (await changes.entries(base)).get(file.from ?? file.path),
-      (await changes.entries(tree)).get(file.path),
-    ];
+    const [old, now] = [await changes.entry(base, file.from ?? file.path), await changes.entry(tree, file.path)];
     if (old && now && old.mode !== LINK && now.mode !== LINK)
       return edit(changes, run, file.path, withoutSpan(diff, span));
   }
@@ -52,7 +50,7 @@ export async function restore(changes: Changes, { id, proposal }: OpenRun, path:
 export async function edit(changes: Changes, { id, proposal }: OpenRun, path: string, bytes: Buffer): Promise<Trees> {
   if (isSecretFile(path))
     throw new Error(`${path} is a secret file, which no proposal may hold. Edit it in the workspace.`);
-  const entry = (await changes.entries(proposal.tree)).get(path);
+  const entry = await changes.entry(proposal.tree, path);
   if (!entry || entry.mode === LINK) throw new Error(`The proposal of run ${id} has no file ${path} to edit.`);
   if (bytes.length > MAX_TEXT_BYTES)
     throw new Error(`The text of ${path} is larger than ${formatSize(MAX_TEXT_BYTES)}.`);
@@ -84,7 +82,7 @@ export async function sidesOf(
 ): Promise<{ base: string; current: string; proposed: string }> {
   const [inBase, inCurrent, inProposal] = await namesOf(changes, run, current, path);
   const side = async (tree: string, name: string): Promise<string> =>
-    name === path ? tree : changes.edit(tree, new Map([[path, (await changes.entries(tree)).get(name)]]));
+    name === path ? tree : changes.edit(tree, new Map([[path, await changes.entry(tree, name)]]));
   return {
     base: await side(run.proposal.base, inBase),
     current: await side(current, inCurrent),
@@ -103,11 +101,10 @@ export async function resolve(
   const { proposal } = run;
   // Of a file that the proposal renames, `sidesOf` has shown the workspace's version under the new name too.
   const from = proposal.files.find((file) => file.path === path)?.from;
-  const files = await changes.entries(shown);
-  const doubled = from !== undefined && sameEntry(files.get(from), files.get(path));
+  const doubled = from !== undefined && sameEntry(await changes.entry(shown, from), await changes.entry(shown, path));
   const current = doubled ? await changes.edit(shown, new Map([[path, undefined]])) : shown;
   const merged = await changes.merge(proposal.base, current, proposal.tree);
-  const mode = (await changes.entries(merged.tree)).get(path)?.mode;
+  const mode = (await changes.entry(merged.tree, path))?.mode;
   if (!mode || !merged.conflicts.some((conflict) => conflict.path === path && conflict.mergeable)) {
     throw new Error(
       `${path} has no conflict that the merge editor can settle. Drop the file, or send the proposal back.`,
