@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import { describe, expect, test, vi } from 'vitest';
 import { openChanges } from '../../src/engine/changes/changes.ts';
-import { treesToKeep } from '../../src/engine/review/review.ts';
+import { shelveUnusedWorkspaces, treesToKeep } from '../../src/engine/review/storage.ts';
+import { sizeOf } from '../../src/engine/changes/disk.ts';
 import { git, readFiles, tempDir, tempRepository, type Files } from '../support/files.ts';
 import { diskState, openReviewed, sh } from '../support/review.ts';
 
@@ -140,12 +141,12 @@ describe('storage', () => {
       await copy.collect();
     }
     sh(stateDir, 'head -c 2000000 /dev/urandom > store.git/objects/pack/tmp_pack_x');
-    expect(await changes.size()).toBeGreaterThan(14e6);
+    expect(await sizeOf(stateDir)).toBeGreaterThan(14e6);
     close();
 
     const next = await openReviewed(workspace, home);
     await next.changes.prune(treesToKeep(next.log.state(), Date.now()));
-    expect(await next.changes.size()).toBeLessThan(2e6);
+    expect(await sizeOf(stateDir)).toBeLessThan(2e6);
     expect(await next.call('proposal.undo', { runId: applied.runId })).toMatchObject({ status: 'undone' });
     await next.changes.prune(treesToKeep(next.log.state(), Date.now() + 400 * 86_400_000));
     expect(await next.call('proposal.apply', undecided.now())).toMatchObject({ status: 'applied' });
@@ -164,6 +165,24 @@ describe('storage', () => {
     await expect(run.undo()).rejects.toThrow('more than 30 days ago');
     expect(treesToKeep(log.state(), Date.now())).toEqual([]);
     await expect(changes.read('1'.repeat(40), 'a')).rejects.toThrow('does not have those files');
+  });
+
+  test('a workspace unused for 30 days loses its copies and decided runs, but no open proposal', async () => {
+    const { workspace, home, stateDir, propose, close } = await setUp({ a: 'a\n' });
+    const applied = await propose('head -c 3000000 /dev/urandom > big');
+    await applied.apply();
+    await applied.undo();
+    const undecided = await propose('echo open > b');
+    const other = `${home}/other`;
+    await shelveUnusedWorkspaces(other);
+    using _clock = vi.spyOn(Date, 'now').mockReturnValue(Date.now() + 31 * 86_400_000);
+    await shelveUnusedWorkspaces(other);
+    expect(fs.existsSync(`${stateDir}/copies`), 'neither when recent, nor while its engine runs').toBe(true);
+    close();
+    await shelveUnusedWorkspaces(other);
+    expect([fs.existsSync(`${stateDir}/copies`), (await sizeOf(stateDir)) < 1e6]).toEqual([false, true]);
+    await (await openReviewed(workspace, home)).call('proposal.apply', undecided.now());
+    expect(diskState(workspace)).toEqual({ a: '644 a\n', b: '644 open\n' });
   });
 
   test('pruning during other work takes nothing from it, and the pool stays bounded', async () => {

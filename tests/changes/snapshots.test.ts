@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { openChanges } from '../../src/engine/changes/changes.ts';
+import { sizeOf } from '../../src/engine/changes/disk.ts';
 import { git, readFiles, tempDir, tempRepository, writeFiles } from '../support/files.ts';
 import { diskState, openReviewed, sh } from '../support/review.ts';
 
@@ -215,13 +216,13 @@ describe('any workspace', () => {
 
 describe('limits', () => {
   test('a file or a total past the limit is refused by name, before anything is read', async () => {
-    const workspace = tempDir();
-    const changes = await open(workspace);
+    const [workspace, home] = [tempDir(), tempDir()];
+    const changes = await open(workspace, home);
     sh(workspace, 'truncate -s 3G video.mov');
     await expect(changes.snapshot([])).rejects.toThrow(/up to 1 GiB.*video\.mov \(3 GiB\)/);
     sh(workspace, 'rm video.mov; for i in 1 2 3 4 5 6 7 8 9; do truncate -s 1000M part$i; done');
     await expect(changes.snapshot([])).rejects.toThrow(/limit is 8 GiB.*part1 \(1000 MiB\)/);
-    expect(await changes.size()).toBeLessThan(1e6);
+    expect(await sizeOf(home)).toBeLessThan(1e6);
   });
 
   test('memory does not grow with the size of a file', () => {

@@ -2,17 +2,18 @@
 import path from 'node:path';
 import PQueue from 'p-queue';
 import type { FileChange, UnsavedBuffer } from '../../common/changes.ts';
-import { openPool, type Copy, type CopyOptions } from './copies.ts';
+import { messageOf } from '../../common/errors.ts';
+import { COPIES, openPool, type Copy, type CopyOptions } from './copies.ts';
 import { diffTrees, patchTrees } from './diff.ts';
-import { sizeOf, type Entry } from './disk.ts';
-import type { Purpose } from './journal.ts';
+import { isDiskFull, removeAll, type Entry } from './disk.ts';
+import { readJournal, type Purpose } from './journal.ts';
 import { planLanding, type Landing, type Move } from './landing.ts';
 import { MAX_TEXT_BYTES } from './limits.ts';
 import { mergeTrees, type Merged } from './merge.ts';
 import { settleJournal } from './recover.ts';
 import { openStore, type Edits } from './store.ts';
-import { openWorkspace, type Place } from './workspace.ts';
-import { writeLanding, type WriteOptions } from './write.ts';
+import { openWorkspace, SCAN_FILE, type Place } from './workspace.ts';
+import { NOTHING_WRITTEN, writeLanding, type WriteOptions } from './write.ts';
 
 export interface Changes {
   /** The tree of what the user sees now. */
@@ -39,8 +40,6 @@ export interface Changes {
   recover(isLogged: (purpose: Purpose) => boolean): Promise<void>;
   /** Reclaims all but these trees and those in recent use. Other work waits for it, so call it when there is none. */
   prune(keep: Iterable<string>): Promise<void>;
-  /** The bytes on disk of everything that is kept for this workspace. */
-  size(): Promise<number>;
 }
 
 /** A tree that has been handed out may not be in the event log yet, so pruning spares it for this long. */
@@ -49,8 +48,18 @@ const RECENT_MS = 2 * 3_600_000;
 const none = (): string[] => [];
 const one = (tree: string): string[] => [tree];
 
+const storeIn = (stateDir: string): string => path.join(stateDir, 'store.git');
+
+/** For a workspace that has no engine: removes its copies, and all but these trees. */
+export async function shelve(stateDir: string, keep: Iterable<string>): Promise<void> {
+  if (readJournal(stateDir)) return;
+  await removeAll(stateDir, SCAN_FILE);
+  await removeAll(stateDir, COPIES);
+  await openStore(storeIn(stateDir)).keepOnly(keep);
+}
+
 export async function openChanges(place: Place): Promise<Changes> {
-  const store = openStore(path.join(place.stateDir, 'store.git'));
+  const store = openStore(storeIn(place.stateDir));
   const workspace = openWorkspace(store, place);
   const pool = openPool(store, place, workspace);
   const workspaceTurn = new PQueue({ concurrency: 1 });
@@ -60,10 +69,16 @@ export async function openChanges(place: Place): Promise<Changes> {
   let pruning: Promise<unknown> = Promise.resolve();
   /** Runs work that writes to the store, never during a prune, and spares the trees that it gives. */
   function writing<T>(work: () => Promise<T>, trees: (result: T) => string[]): Promise<T> {
-    const result = pruning.then(work).then((value) => {
-      for (const tree of trees(value)) recent.set(tree, Date.now());
-      return value;
-    });
+    const result = pruning.then(work).then(
+      (value) => {
+        for (const tree of trees(value)) recent.set(tree, Date.now());
+        return value;
+      },
+      (error: unknown) => {
+        if (!isDiskFull(error) || messageOf(error).startsWith(NOTHING_WRITTEN)) throw error;
+        throw new Error(`The disk that holds ${place.home} is full. Free some space and try again.`, { cause: error });
+      },
+    );
     working.add(result);
     return result.finally(() => working.delete(result));
   }
@@ -138,12 +153,13 @@ export async function openChanges(place: Place): Promise<Changes> {
     prune(keep) {
       const kept = [...keep];
       const done = Promise.allSettled([pruning, ...working]).then(async () => {
+        // An interrupted apply may need any file of the store.
+        if (readJournal(place.stateDir)) return;
         for (const [tree, at] of recent) if (Date.now() - at > RECENT_MS) recent.delete(tree);
         await store.keepOnly([...kept, ...recent.keys(), ...(await pool.tidy()), await workspace.lastTree()]);
       });
       pruning = done.catch(() => undefined);
       return done;
     },
-    size: () => sizeOf(place.stateDir),
   };
 }

@@ -39,21 +39,29 @@ export interface Pool {
   tidy(): Promise<string[]>;
 }
 
+export const COPIES = 'copies';
 const MAX_IDLE = 6;
 
+/** What cannot be removed now, such as a folder that is still mounted, is tried again at the next tidy. */
+const discard = (dir: string): Promise<void> =>
+  removeAll(dir, '').catch((error: unknown) => console.error(`Could not remove ${dir}: ${messageOf(error)}`));
+
 export function openPool(store: Store, place: Place, workspace: Workspace): Pool {
-  const root = path.join(place.stateDir, 'copies');
+  const root = path.join(place.stateDir, COPIES);
   fs.mkdirSync(root, { recursive: true });
   const scanFile = (dir: string): string => path.join(dir, 'scan.json');
   const busy = new Set<Slot>();
   const idle: Slot[] = [];
   // Only a copy that was given back has a scan on the disk. Any other may still have had a process writing to it.
-  const earlier = fs.readdirSync(root).map((name) => path.join(root, name));
+  const found = fs.readdirSync(root).map((name) => path.join(root, name));
+  const earlier = found.filter((dir) => fs.existsSync(scanFile(dir)));
+  const abandoned = Promise.all(found.filter((dir) => !earlier.includes(dir)).map(discard));
 
   async function adopt(): Promise<Slot | undefined> {
     for (let dir = earlier.pop(); dir; dir = earlier.pop()) {
       const scan = await loadScan(store, scanFile(dir));
       if (scan) return { dir, scan, packs: new Map(), packed: [] };
+      await discard(dir);
     }
     return undefined;
   }
@@ -62,9 +70,6 @@ export function openPool(store: Store, place: Place, workspace: Workspace): Pool
     fs.mkdirSync(dir);
     return { dir, scan: NO_SCAN, packs: new Map(), packed: [] };
   }
-  // What cannot be removed now, such as a folder that is still mounted, is tried again at the next tidy.
-  const discard = (dir: string): Promise<void> =>
-    removeAll(dir, '').catch((error: unknown) => console.error(`Could not remove ${dir}: ${messageOf(error)}`));
 
   async function fill(slot: Slot, tree: string, { copyFiles = [], spare = [] }: ResetOptions): Promise<Contents> {
     const dir = filesOf(slot);
@@ -125,6 +130,7 @@ export function openPool(store: Store, place: Place, workspace: Workspace): Pool
       return copy ?? prepare(create(), tree, options);
     },
     async tidy() {
+      await abandoned;
       for (let slot = await adopt(); slot; slot = await adopt()) idle.push(slot);
       idle.splice(MAX_IDLE);
       for (const slot of idle.slice()) await sweep(slot).catch(() => idle.splice(idle.indexOf(slot), 1));

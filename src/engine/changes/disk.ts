@@ -4,6 +4,7 @@ import { createHash, type Hash } from 'node:crypto';
 import fs from 'node:fs';
 import { dirname } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
+import { messageOf } from '../../common/errors.ts';
 import { hasCode } from './git.ts';
 import { childOf, foldersAbove, nameFromBytes, nameToBytes, onDisk, parentOf } from './names.ts';
 
@@ -158,13 +159,23 @@ export async function sizeOf(root: string, path = ''): Promise<number> {
 
 export const isUnreadable = (error: unknown): boolean => hasCode(error, 'EACCES', 'EPERM', 'ENAMETOOLONG');
 
+/** As Node, git and SQLite say it. */
+export const isDiskFull = (error: unknown): boolean =>
+  /no space left on device|out of diskspace|disk quota exceeded|EDQUOT|disk (that holds .* )?is full/i.test(
+    messageOf(error),
+  );
+
 /** It was removed, or became another kind of thing, after it was listed. */
 export const isGone = (error: unknown): boolean => hasCode(error, 'ENOENT', 'ENOTDIR', 'ELOOP', 'EINVAL');
 
 /** Replaces one of Gomi's own files in one step. With `durable`, it also survives a power cut. */
 export function saveJson(file: string, value: unknown, { durable = false } = {}): void {
-  fs.writeFileSync(`${file}.new`, JSON.stringify(value), { flush: durable });
-  fs.renameSync(`${file}.new`, file);
+  try {
+    fs.writeFileSync(`${file}.new`, JSON.stringify(value), { flush: durable });
+    fs.renameSync(`${file}.new`, file);
+  } finally {
+    fs.rmSync(`${file}.new`, { force: true });
+  }
   if (durable) syncFolder(dirname(file));
 }
 

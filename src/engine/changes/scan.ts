@@ -5,6 +5,7 @@ import {
   blobHash,
   breathe,
   CHUNK_BYTES,
+  isDiskFull,
   isGone,
   isUnreadable,
   openFile,
@@ -116,12 +117,18 @@ const savedScan = z.object({
   fields: z.array(z.string()),
 });
 
+/** A scan only saves time, so a full disk does without. */
 export function saveScan(file: string, { tree, files }: Scan): void {
   const fields = [...files].flatMap(([path, { mode, id, stamp }]) => [path, mode, id, stamp]);
-  saveJson(file, { version: 1, tree, fields } satisfies z.infer<typeof savedScan>);
+  try {
+    saveJson(file, { version: 1, tree, fields } satisfies z.infer<typeof savedScan>);
+  } catch (error) {
+    if (!isDiskFull(error)) throw error;
+    fs.rmSync(file, { force: true });
+  }
 }
 
-/** A scan only saves time, so one that is missing, damaged, of another format or of a lost tree is done without. */
+/** Undefined if it is missing, damaged, of another format or of a lost tree. */
 export async function loadScan(store: Store, file: string): Promise<Scan | undefined> {
   let saved: z.infer<typeof savedScan>;
   try {

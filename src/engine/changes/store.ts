@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { messageOf } from '../../common/errors.ts';
 import { UNDO_DAYS } from '../../common/state.ts';
-import { CHUNK_BYTES, removeAll, type Entry } from './disk.ts';
+import { CHUNK_BYTES, type Entry } from './disk.ts';
 import { runGit, type Git } from './git.ts';
 import { formatSize, MAX_READ_BYTES, MAX_TEXT_BYTES } from './limits.ts';
 import { isInnerPath, splitFields } from './names.ts';
@@ -17,6 +17,7 @@ import {
   type GitObject,
   type Sink,
 } from './objects.ts';
+import { pruneStore } from './prune.ts';
 import { openTrees, type Delta, type Trees } from './trees.ts';
 
 /** This file outranks every `.gitattributes` in a project. */
@@ -80,8 +81,6 @@ export function openStore(dir: string): Store {
   }
   const isolated = { GIT_DIR: dir, GIT_CONFIG_GLOBAL: '/dev/null', GIT_CONFIG_NOSYSTEM: '1', GIT_ATTR_NOSYSTEM: '1' };
   function explain(error: unknown): never {
-    if (/no space left|disk quota|EDQUOT/i.test(messageOf(error)))
-      throw new Error(`The disk that holds ${dir} is full. Free some space and try again.`);
     if (
       !(error instanceof MissingObject) &&
       !/not a tree object|bad object|failed to unpack tree/.test(messageOf(error))
@@ -93,7 +92,7 @@ export function openStore(dir: string): Store {
   }
   const git: Git = (args, options) =>
     runGit(args, { cwd: dir, ...options, env: { ...isolated, ...options?.env } }).catch(explain);
-  const write = (objects: readonly GitObject[]): Promise<void> => writeObjects(dir, git, objects).catch(explain);
+  const write = (objects: readonly GitObject[]): Promise<void> => writeObjects(dir, git, objects);
   const readObject = openReader(git);
   const trees = openTrees(readObject);
 
@@ -163,19 +162,8 @@ export function openStore(dir: string): Store {
     },
 
     async keepOnly(ids) {
-      const kept = (await store.existing(ids)).sort();
-      fs.writeFileSync(path.join(dir, 'tmp', 'refs'), kept.map((tree) => `${tree} refs/keep/${tree}\n`).join(''));
-      fs.renameSync(path.join(dir, 'tmp', 'refs'), path.join(dir, 'packed-refs'));
+      await pruneStore(dir, git, await store.existing(ids));
       trees.forget();
-      // What a killed git leaves: half-written packs, marks that would keep a pack for ever, and crash reports.
-      for (const folder of ['', 'tmp', 'objects', 'objects/pack']) {
-        for (const name of fs.readdirSync(path.join(dir, folder))) {
-          const leftover = folder === 'tmp' || /^(\.?tmp[_-]|fast_import_crash)|\.keep$/.test(name);
-          if (leftover) await removeAll(path.join(dir, folder), name);
-        }
-      }
-      await git(['prune', '--expire=now']);
-      await git(['repack', '-a', '-d', '-q', '-n', '--no-write-bitmap-index']);
     },
   };
   return store;

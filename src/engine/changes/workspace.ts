@@ -39,6 +39,8 @@ export interface Workspace {
   lastTree(): Promise<string>;
 }
 
+export const SCAN_FILE = 'snapshot.json';
+
 /** GOMI_HOME's path from the workspace. It starts with `..` if it lies outside. */
 export const homeInWorkspace = ({ workspace, home }: Place): string => relativePath(workspace, home);
 
@@ -46,7 +48,7 @@ const relativePath = (from: string, to: string): string => path.relative(from, t
 
 export function openWorkspace(store: Store, place: Place): Workspace {
   const root = place.workspace;
-  const scanFile = path.join(place.stateDir, 'snapshot.json');
+  const scanFile = path.join(place.stateDir, SCAN_FILE);
   let last: Scan | undefined;
   let listed: { listing: Listing; rules: Rules } | undefined;
   const lastScan = async (): Promise<Scan> => (last ??= (await loadScan(store, scanFile)) ?? NO_SCAN);

@@ -5,7 +5,7 @@ import fs from 'node:fs';
 import type { Receipt } from '../../common/changes.ts';
 import type { Editor } from '../../common/engine-api.ts';
 import { messageOf } from '../../common/errors.ts';
-import { breathe, childrenOf, entryOnDisk, EXECUTABLE, obstacleAbove, sameEntry, statOf } from './disk.ts';
+import { breathe, childrenOf, entryOnDisk, EXECUTABLE, isDiskFull, obstacleAbove, sameEntry, statOf } from './disk.ts';
 import { hasCode } from './git.ts';
 import { beginJournal, draftJournal, enterPhase, newFile, oldFile, type Journal, type Purpose } from './journal.ts';
 import type { Landing } from './landing.ts';
@@ -30,6 +30,8 @@ export interface WriteOptions extends Purpose {
   /** Logs the event. Until it has, a crash or an error takes everything back. */
   commit(receipt: Receipt): void;
 }
+
+export const NOTHING_WRITTEN = 'Nothing was written.';
 
 /** Leaves its journal behind, for the caller to settle whether or not this throws. */
 export async function writeLanding(store: Store, place: Place, landing: Landing, options: WriteOptions): Promise<void> {
@@ -152,11 +154,10 @@ function explained(error: unknown, root: string, { steps }: Journal): Error {
   const message = messageOf(error);
   const file = steps.find(({ temp }) => message.includes(`${temp}.`))?.path;
   if (file && hasCode(error, 'ENOENT')) return new Interference(file);
-  const reason =
-    hasCode(error, 'ENOSPC', 'EDQUOT') || /disk is full/.test(message)
-      ? 'The disk is full. Free some space and try again.'
-      : file && hasCode(error, 'EACCES', 'EPERM', 'EROFS')
-        ? `You may not write to the folder of ${file} in ${root}. Change its permissions, or drop that file.`
-        : message;
-  return new Error(`Nothing was written. ${reason}`, { cause: error });
+  const reason = isDiskFull(error)
+    ? 'The disk is full. Free some space and try again.'
+    : file && hasCode(error, 'EACCES', 'EPERM', 'EROFS')
+      ? `You may not write to the folder of ${file} in ${root}. Change its permissions, or drop that file.`
+      : message;
+  return new Error(`${NOTHING_WRITTEN} ${reason}`, { cause: error });
 }

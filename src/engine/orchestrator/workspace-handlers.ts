@@ -3,7 +3,7 @@ import path from 'node:path';
 import { DEMO_REQUEST, SAMPLE_NAME } from '../../common/demo.ts';
 import type { EngineInfo, Finding } from '../../common/engine-api.ts';
 import { defaultRoute } from '../../common/routes.ts';
-import { plural } from '../../common/text.ts';
+import { storageFinding } from '../review/storage.ts';
 import type { Caller, Handlers } from '../server/handlers.ts';
 import type { Office } from './office.ts';
 
@@ -35,12 +35,7 @@ export function workspaceHandlers(
       return matches.sort((a, b) => rank(a) - rank(b)).slice(0, MAX_MENTIONS);
     },
     async 'workspace.diagnose'() {
-      const runs = plural(Object.keys(log.state().runs).length, 'run');
-      const megabytes = ((await changes.size()) / 1e6).toFixed(1);
-      return [
-        sandbox,
-        { name: 'Storage', ok: true, detail: `${megabytes} MB for this workspace's ${runs}, in ${stateDir}` },
-      ];
+      return [sandbox, await storageFinding(stateDir, log.state())];
     },
     'settings.change'(change) {
       const { settings } = log.state();

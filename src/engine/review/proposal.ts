@@ -1,5 +1,5 @@
 import type { Proposal, Warning } from '../../common/changes.ts';
-import { isActive, isReviewable, UNDO_DAYS, type Run, type WorkspaceState } from '../../common/state.ts';
+import { isActive, isReviewable, type Run } from '../../common/state.ts';
 import type { Changes } from '../changes/changes.ts';
 import { checkWarnings } from '../checks/check-warnings.ts';
 
@@ -64,25 +64,4 @@ export function openRun(run: Run, tree?: string): OpenRun {
     throw new Error(`That is not the current proposal of run ${run.id}. Review revision ${run.proposal.revision}.`);
   }
   return run;
-}
-
-/** What pruning must spare: all of an active or undecided run, and all of any other for as long as an undo lasts. */
-export function treesToKeep(state: WorkspaceState, now: number): string[] {
-  const lately = (run: Run): boolean => now - (run.appliedAt ?? run.endedAt ?? run.startedAt) < UNDO_DAYS * 86_400_000;
-  return Object.values(state.runs)
-    .filter((run) => isActive(run) || isReviewable(run) || lately(run))
-    .flatMap(({ snapshot, proposal, viewedTree, previouslyViewedTree, check, receipt, tasks }) => [
-      snapshot,
-      proposal?.base,
-      proposal?.tree,
-      proposal?.agents?.base,
-      proposal?.agents?.tree,
-      viewedTree,
-      previouslyViewedTree,
-      check?.tree,
-      receipt?.before,
-      receipt?.after,
-      ...tasks.flatMap(({ result, rework }) => [result?.base, result?.tree, rework?.base, rework?.tree, rework?.onto]),
-    ])
-    .filter((tree) => tree !== undefined);
 }

@@ -1,0 +1,61 @@
+// What is kept on the disk, and for how long.
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Finding } from '../../common/engine-api.ts';
+import { isActive, isReviewable, UNDO_DAYS, type Run, type WorkspaceState } from '../../common/state.ts';
+import { plural } from '../../common/text.ts';
+import { shelve } from '../changes/changes.ts';
+import { sizeOf } from '../changes/disk.ts';
+import { openEventLog } from '../store/event-log.ts';
+
+const UNDO_MS = UNDO_DAYS * 86_400_000;
+
+/** What pruning must spare: all of an active or undecided run, and all of any other for as long as an undo lasts. */
+export function treesToKeep(state: WorkspaceState, now: number): string[] {
+  const lately = (run: Run): boolean => now - (run.appliedAt ?? run.endedAt ?? run.startedAt) < UNDO_MS;
+  return Object.values(state.runs)
+    .filter((run) => isActive(run) || isReviewable(run) || lately(run))
+    .flatMap(({ snapshot, proposal, viewedTree, previouslyViewedTree, check, receipt, tasks }) => [
+      snapshot,
+      proposal?.base,
+      proposal?.tree,
+      proposal?.agents?.base,
+      proposal?.agents?.tree,
+      viewedTree,
+      previouslyViewedTree,
+      check?.tree,
+      receipt?.before,
+      receipt?.after,
+      ...tasks.flatMap(({ result, rework }) => [result?.base, result?.tree, rework?.base, rework?.tree, rework?.onto]),
+    ])
+    .filter((tree) => tree !== undefined);
+}
+
+/** A workspace that nobody opens any more has no engine to prune it, so the engines of the others do. */
+export async function shelveUnusedWorkspaces(ownStateDir: string): Promise<void> {
+  const parent = path.dirname(ownStateDir);
+  for (const stateDir of fs.readdirSync(parent).map((name) => path.join(parent, name))) {
+    const logFile = path.join(stateDir, 'events.db');
+    if (stateDir === ownStateDir || !fs.existsSync(path.join(stateDir, 'copies')) || !fs.existsSync(logFile)) continue;
+    const written = [logFile, `${logFile}-wal`].map(
+      (file) => fs.statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0,
+    );
+    // The log's lock keeps that workspace's own engine away meanwhile.
+    const log = Date.now() - Math.max(...written) > UNDO_MS ? openEventLog(logFile) : undefined;
+    try {
+      if (log) await shelve(stateDir, treesToKeep(log.state(), Date.now()));
+    } finally {
+      log?.close();
+    }
+  }
+}
+
+export async function storageFinding(stateDir: string, { runs }: WorkspaceState): Promise<Finding> {
+  const parent = path.dirname(stateDir);
+  const names = fs.readdirSync(parent);
+  const sizes = await Promise.all(names.map((name) => sizeOf(parent, name)));
+  const megabytes = (bytes = 0): string => `${(bytes / 1e6).toFixed(1)} MB`;
+  const own = `${megabytes(sizes[names.indexOf(path.basename(stateDir))])} for this workspace's ${plural(Object.keys(runs).length, 'run')}, in ${stateDir}`;
+  const all = `${megabytes(sizes.reduce((sum, size) => sum + size))} for all ${names.length} workspaces`;
+  return { name: 'Storage', ok: true, detail: names.length > 1 ? `${own}; ${all}` : own };
+}

@@ -1,0 +1,91 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { task, withGomi } from '../support/engine.ts';
+import { tempDir } from '../support/files.ts';
+import { canIsolate, runIsolated } from '../support/isolated.ts';
+import { diskState, numbered, sh } from '../support/review.ts';
+
+const START = `rm -rf ./*; mkdir old; echo gone > old/gone; printf '${numbered(3)}' > edited; chmod 755 edited`;
+const AGENT = 'echo agent >> edited; rm -r old; mkdir new; ln -s ../edited new/link';
+
+async function setUp() {
+  const dir = tempDir();
+  const plan = path.join(tempDir(), 'kill.json');
+  const gomi = withGomi(dir, { KILL_PLAN: plan, NODE_OPTIONS: `--import=${import.meta.resolve('./kill-hook.mjs')}` });
+  sh(dir, `${START}; ${AGENT}`);
+  const applied = diskState(dir);
+  sh(dir, START);
+  const it = {
+    dir,
+    gomi,
+    states: { proposed: diskState(dir), applied, undone: diskState(dir) },
+    engine: await gomi.connect(),
+    killAt: (from: string, step: number) => fs.writeFileSync(plan, JSON.stringify({ from, step })),
+    async propose() {
+      sh(dir, START);
+      const runId = await it.engine.startPlan([task('a')], AGENT, { check: null });
+      const { proposal } = await it.engine.until(runId, ({ status }) => status === 'proposed');
+      return { runId, tree: proposal!.tree };
+    },
+    /** False if the call came to its end before that step. */
+    async isKilled(call: Promise<unknown>) {
+      const error = await call.then(() => undefined, String);
+      if (error) expect(error).toMatch(/engine (stopped|could not start)/);
+      return Boolean(error);
+    },
+  };
+  return it;
+}
+
+describe('the real engine, killed', () => {
+  test.each([
+    ['apply', 'proposed', 'applied'],
+    ['undo', 'applied', 'undone'],
+  ] as const)('at each step of %s, leaves all or nothing, as its log says', async (action, from, to) => {
+    const it = await setUp();
+    const outcomes: string[] = [];
+    let run;
+    for (let step = 0, killed = true; killed; step++) {
+      if (!run) {
+        run = await it.propose();
+        if (action === 'undo') await it.engine.call('proposal.apply', run);
+      }
+      it.killAt('journal', step);
+      killed = await it.isKilled(it.engine.call(`proposal.${action}`, run));
+      if (killed) it.engine = await it.gomi.connect();
+      const { status } = await it.engine.run(run.runId);
+      expect(diskState(it.dir), `step ${step}`).toEqual(it.states[status]);
+      outcomes.push(status);
+      if (status === to) run = undefined;
+    }
+    expect(outcomes.join(' ')).toMatch(new RegExp(`^(${from} ){12,}(${to} ){3,}${to}$`));
+  });
+
+  test('at each step of its recovery, still takes the apply back, and keeps what the user saved meanwhile', async () => {
+    const it = await setUp();
+    const run = await it.propose();
+    for (let step = 10; !diskState(it.dir).edited?.includes('agent'); step++) {
+      if (step > 10) it.engine = await it.gomi.connect();
+      it.killAt('journal', step);
+      expect(await it.isKilled(it.engine.call('proposal.apply', run))).toBe(true);
+    }
+    sh(it.dir, "sed -i '1s/.*/mine/' edited");
+    let step = 0;
+    do it.killAt('start', step++);
+    while (await it.isKilled(it.gomi.connect().then((engine) => (it.engine = engine))));
+    expect(step).toBeGreaterThan(3);
+    const mine = (state) => ({ ...state, edited: state.edited.replace('line 1', 'mine') });
+    expect(diskState(it.dir)).toEqual(mine(it.states.proposed));
+    await it.engine.call('proposal.apply', run);
+    expect(diskState(it.dir)).toEqual(mine(it.states.applied));
+  });
+});
+
+test.runIf(canIsolate())(
+  'on a full disk, apply and undo write nothing, say why, and work once there is room',
+  async () => {
+    const { all, exitCode } = await runIsolated(path.join(import.meta.dirname, 'full-disk.ts'));
+    expect(exitCode, all).toBe(0);
+  },
+);
