@@ -120,6 +120,7 @@ async function filesAfter(
 const THROWAWAY_CONFIG = `[core]
 repositoryformatversion = 0
 bare = false
+longpaths = true
 checkStat = minimal
 [user]
 name = Gomi

@@ -50,6 +50,8 @@ export async function collect(store: Store, { dir, start, extras, rules }: CopyC
     if (!scanned.files.has(path) && [...foldersAbove(path), path].some((at) => untaken.has(at))) edits.set(path, entry);
   }
   for (const { path, before, after } of await store.deltas(start.tree, scanned.tree)) {
+    // Git for Windows checks a link out as a file that holds its target.
+    if (before?.mode === LINK && before.id === after?.id) edits.set(path, before);
     if (!before || !after || before.id === after.id) continue;
     const note = (text: string): void => void warnings.push({ path, message: `${path} ${text}.` });
     if (before.mode === LINK || after.mode === LINK) {

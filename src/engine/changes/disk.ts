@@ -40,6 +40,13 @@ export function statOf(root: string, path: string): fs.Stats | undefined {
   }
 }
 
+/** Whether two paths are one file. NTFS's ids need all their 64 bits. */
+export function isSameFile(root: string, a: string, b: string): boolean {
+  const idOf = (path: string): bigint | undefined =>
+    statOf(root, path) && fs.lstatSync(onDisk(root, path), { bigint: true }).ino;
+  return idOf(a) !== undefined && idOf(a) === idOf(b);
+}
+
 /** The outermost thing above a path that is a link or a file instead of a folder. */
 export function obstacleAbove(root: string, path: string): string | undefined {
   return foldersAbove(path).find((folder) => statOf(root, folder)?.isDirectory() === false);
@@ -157,7 +164,7 @@ export async function sizeOf(root: string, path = ''): Promise<number> {
   return size;
 }
 
-export const isUnreadable = (error: unknown): boolean => hasCode(error, 'EACCES', 'EPERM', 'ENAMETOOLONG');
+export const isUnreadable = (error: unknown): boolean => hasCode(error, 'EACCES', 'EPERM', 'EBUSY', 'ENAMETOOLONG');
 
 /** As Node, git and SQLite say it. */
 export const isDiskFull = (error: unknown): boolean =>

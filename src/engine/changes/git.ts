@@ -50,7 +50,7 @@ export async function runGit(args: readonly string[], { cwd, env, input = '', on
   if (closed.status === 'rejected') throw closed.reason;
   if (output.status === 'rejected') throw output.reason;
   // A git that has stopped reading breaks the pipe, and then its own message says more.
-  if (written.status === 'rejected' && !hasCode(written.reason, 'EPIPE', 'ERR_STREAM_PREMATURE_CLOSE'))
+  if (written.status === 'rejected' && !hasCode(written.reason, 'EPIPE', 'EOF', 'ERR_STREAM_PREMATURE_CLOSE'))
     throw written.reason;
   if (child.exitCode === 0) return Buffer.concat(chunks);
   const said = stderr.status === 'fulfilled' ? stderr.value.trim() : '';

@@ -1,9 +1,9 @@
 // Works out what a change would do to the workspace as it is now. Nothing here writes to it.
 import type { Conflict, UnsavedBuffer } from '../../common/changes.ts';
 import { isSecretFile } from '../../privacy/secret-files.ts';
-import { childrenOf, obstacleAbove, statOf } from './disk.ts';
+import { childrenOf, isSameFile, obstacleAbove, statOf } from './disk.ts';
 import { mergeTrees } from './merge.ts';
-import { childOf, foldersAbove, isInnerPath } from './names.ts';
+import { childOf, folded, foldersAbove, isInnerPath } from './names.ts';
 import type { Store } from './store.ts';
 import type { Delta } from './trees.ts';
 import { homeInWorkspace, type Place, type Snapshot } from './workspace.ts';
@@ -68,8 +68,6 @@ export async function planLanding(store: Store, place: Place, snapshot: Snapshot
   return landing;
 }
 
-const folded = (name: string): string => name.normalize().toLowerCase();
-
 /** Whether nothing but empty folders will be at the path once the removed files, by their folded names, have gone. */
 function isFree(root: string, path: string, removed: ReadonlyMap<string, string[]>): boolean {
   const stats = statOf(root, path);
@@ -77,5 +75,5 @@ function isFree(root: string, path: string, removed: ReadonlyMap<string, string[
   if (stats.isDirectory())
     return childrenOf(root, path).every(({ name }) => isFree(root, childOf(path, name), removed));
   // A disk that folds case or accents finds a renamed file under its next name already.
-  return removed.get(folded(path))?.some((other) => statOf(root, other)?.ino === stats.ino) ?? false;
+  return removed.get(folded(path))?.some((other) => isSameFile(root, other, path)) ?? false;
 }

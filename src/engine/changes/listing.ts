@@ -4,7 +4,7 @@ import { isSecretFile } from '../../privacy/secret-files.ts';
 import { breathe, childrenOf, isGone, isUnreadable, stampAt } from './disk.ts';
 import { ignores, inside, withIgnoreFile, type Rules } from './ignore-rules.ts';
 import { MAX_FILES, nameLargest } from './limits.ts';
-import { childOf, foldersOf, isGitName } from './names.ts';
+import { childOf, folded, foldersOf, isGitName } from './names.ts';
 import type { Repository } from './repository.ts';
 
 export interface ListOptions {
@@ -30,8 +30,11 @@ export interface Listing {
 /** Files that tools put at the top of a folder of their own making: a Python environment, and a build cache. */
 const GENERATED_MARKS = new Set(['pyvenv.cfg', 'CACHEDIR.TAG']);
 
+/** Off Linux, git's name for a file may differ from the disk's in case or in the form of its accents. */
+const keyOf = (path: string): string => (process.platform === 'linux' ? path : folded(path));
+
 export async function listFolder(root: string, options: ListOptions): Promise<Listing> {
-  const tracked = new Set(options.tracked);
+  const tracked = new Set(Array.from(options.tracked, keyOf));
   const trackedFolders = foldersOf(tracked);
   const listing: Listing = { files: [], leftOut: [], rules: new Map(), stamps: new Map() };
   const leaveOut = (path: string, reason: LeftOut['reason'], folder = false): void =>
@@ -50,13 +53,13 @@ export async function listFolder(root: string, options: ListOptions): Promise<Li
     const has = (wanted: string): boolean => children.some(({ name }) => name === wanted);
     const repository = folder && has('.git') ? await options.nested?.(folder) : undefined;
     if (repository) {
-      const paths = repository.tracked.map((path) => childOf(folder, path));
+      const paths = repository.tracked.map((path) => keyOf(childOf(folder, path)));
       for (const path of paths) tracked.add(path);
       for (const path of foldersOf(paths)) trackedFolders.add(path);
     }
     let rules = repository?.rules ?? outer;
     if (rules && has('.gitignore')) rules = withIgnoreFile(rules, root, folder);
-    if (rules && folder && !trackedFolders.has(folder)) {
+    if (rules && folder && !trackedFolders.has(keyOf(folder))) {
       const here = rules;
       const ignoresItself =
         has('.gitignore') && children.every(({ name, type }) => ignores(here, name, type.isDirectory()));
@@ -68,13 +71,14 @@ export async function listFolder(root: string, options: ListOptions): Promise<Li
     for (const { name, type } of children) {
       const path = childOf(folder, name);
       if (path === options.hidden || name === '.git') continue;
+      const key = keyOf(path);
       const isFolder = type.isDirectory();
-      const ignored = (isFolder || !tracked.has(path)) && (!rules || ignores(rules, name, isFolder));
+      const ignored = (isFolder || !tracked.has(key)) && (!rules || ignores(rules, name, isFolder));
       // Git can store neither another spelling of `.git` nor a `.gitmodules` that is a link.
       if (isGitName(name) || (type.isSymbolicLink() && name.toLowerCase() === '.gitmodules')) {
         leaveOut(path, 'unsupported', isFolder);
       } else if (isFolder) {
-        if (ignored && !trackedFolders.has(path) && !tracked.has(path)) leaveOut(path, 'ignored', true);
+        if (ignored && !trackedFolders.has(key) && !tracked.has(key)) leaveOut(path, 'ignored', true);
         else await visit(path, rules && !ignored ? inside(rules, name) : undefined);
       } else if (isSecretFile(path)) leaveOut(path, 'secret');
       else if (ignored) leaveOut(path, 'ignored');

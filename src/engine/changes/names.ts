@@ -57,13 +57,20 @@ export function foldersOf(paths: Iterable<string>): Set<string> {
   return folders;
 }
 
+/** A name as the usual disks of macOS and Windows compare it. */
+export const folded = (name: string): string => name.normalize().toLowerCase();
+
 /** `.git`, in any spelling that some file system takes for it. */
 export function isGitName(name: string): boolean {
   return /^(\.git|git~1)[. ]*(:.*)?$/i.test(name.replace(/\p{Cf}/gu, ''));
 }
 
+/** Windows takes these for another file, a stream of one, or a device. */
+const WINDOWS_ALIAS = /[\\:<>"|?*]|[. ]$|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)/i;
+
 /** Whether a path stays inside its root and out of every `.git`. */
 export function isInnerPath(path: string): boolean {
-  const parts = path.split(process.platform === 'win32' ? /[\\/]/ : '/');
-  return !path.includes('\0') && parts.every((part) => !['', '.', '..'].includes(part) && !isGitName(part));
+  const isName = (part: string): boolean =>
+    !['', '.', '..'].includes(part) && !isGitName(part) && !(process.platform === 'win32' && WINDOWS_ALIAS.test(part));
+  return !path.includes('\0') && path.split('/').every(isName);
 }

@@ -41,6 +41,8 @@ export async function createFiles(store: Store, root: string, files: readonly Ne
       return {
         write: (chunk) => fs.writeFileSync(fd, chunk),
         end() {
+          // Windows syncs only through a handle that may write, which a read-only file does not give later.
+          if (process.platform === 'win32') fs.fsyncSync(fd);
           if (owner) ifAllowed(() => fs.fchownSync(fd, owner.uid, owner.gid));
           if (permissions !== undefined) ifAllowed(() => fs.fchmodSync(fd, permissions));
           open = undefined;
@@ -52,10 +54,10 @@ export async function createFiles(store: Store, root: string, files: readonly Ne
     if (open !== undefined) fs.closeSync(open);
   }
   const sync = async ({ path }: NewFile): Promise<void> => {
-    await using file = await fs.promises.open(onDisk(root, path), process.platform === 'win32' ? 'r+' : 'r');
+    await using file = await fs.promises.open(onDisk(root, path), 'r');
     await file.sync();
   };
-  const regular = files.filter(({ entry }) => entry.mode !== LINK);
+  const regular = files.filter(({ entry }) => entry.mode !== LINK && process.platform !== 'win32');
   await new PQueue({ concurrency: 8 }).addAll(regular.map((file) => () => sync(file)));
 }
 

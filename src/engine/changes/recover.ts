@@ -2,7 +2,7 @@
 // success, an error and a crash, and can itself be interrupted and run again.
 import fs from 'node:fs';
 import path from 'node:path';
-import { breathe, entryOnDisk, obstacleAbove, readSmallFile, sameEntry, statOf } from './disk.ts';
+import { breathe, entryOnDisk, isSameFile, obstacleAbove, readSmallFile, sameEntry, statOf } from './disk.ts';
 import {
   endJournal,
   enterPhase,
@@ -64,7 +64,7 @@ async function takeOut(root: string, step: Step): Promise<void> {
   const isAsWritten = sameEntry(entryOnDisk(root, step.path), step.after);
   if (!staged && isAsWritten) moveFile(root, step.path, newFile(step));
   // Stopped between linking it in and removing its temporary name.
-  else if (staged && isAsWritten && staged.ino === statOf(root, step.path)?.ino) remove(root, step.path);
+  else if (staged && isAsWritten && isSameFile(root, newFile(step), step.path)) remove(root, step.path);
 }
 
 async function putBack(store: Store, place: Place, step: Step): Promise<void> {
@@ -94,7 +94,7 @@ async function putBack(store: Store, place: Place, step: Step): Promise<void> {
     fs.mkdirSync(onDisk(root, parentOf(file)), { recursive: true });
     return placeFile(root, oldFile(step), file);
   }
-  if (there && there.ino === statOf(root, oldFile(step))?.ino) return remove(root, oldFile(step));
+  if (!blocked && isSameFile(root, file, oldFile(step))) return remove(root, oldFile(step));
 
   // The user has saved there since. Their edit stays, without Gomi's where the two can be told apart.
   const written = after && !blocked ? await store.blob(after.id, MAX_TEXT_BYTES) : undefined;

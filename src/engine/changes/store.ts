@@ -30,6 +30,7 @@ bare = true
 attributesFile = /dev/null
 excludesFile = /dev/null
 protectNTFS = ${process.platform === 'win32'}
+longpaths = true
 compression = 1
 bigFileThreshold = ${MAX_TEXT_BYTES}
 packedGitWindowSize = 8m

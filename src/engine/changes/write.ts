@@ -154,10 +154,11 @@ function explained(error: unknown, root: string, { steps }: Journal): Error {
   const message = messageOf(error);
   const file = steps.find(({ temp }) => message.includes(`${temp}.`))?.path;
   if (file && hasCode(error, 'ENOENT')) return new Interference(file);
-  const reason = isDiskFull(error)
-    ? 'The disk is full. Free some space and try again.'
-    : file && hasCode(error, 'EACCES', 'EPERM', 'EROFS')
-      ? `You may not write to the folder of ${file} in ${root}. Change its permissions, or drop that file.`
-      : message;
+  let reason = message;
+  if (isDiskFull(error)) reason = 'The disk is full. Free some space and try again.';
+  else if (file && hasCode(error, 'EBUSY', ...(process.platform === 'win32' ? ['EPERM'] : [])))
+    reason = `${file} is in use by another program. Close it and try again.`;
+  else if (file && hasCode(error, 'EACCES', 'EPERM', 'EROFS'))
+    reason = `You may not write to the folder of ${file} in ${root}. Change its permissions, or drop that file.`;
   return new Error(`${NOTHING_WRITTEN} ${reason}`, { cause: error });
 }

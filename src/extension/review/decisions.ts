@@ -94,8 +94,8 @@ export async function tryIt(review: Review, install: Install): Promise<void> {
       name: `Try run ${review.runId}`,
       iconPath: new vscode.ThemeIcon('beaker'),
       cwd: review.folder,
-      shellPath: install.launcher,
-      shellArgs: ['try', review.runId, '--dir', review.folder],
+      shellPath: install.node,
+      shellArgs: [install.program('cli'), 'try', review.runId, '--dir', review.folder],
     })
     .show();
 }
