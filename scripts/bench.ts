@@ -3,6 +3,7 @@ import { build } from './build/steps.ts';
 
 const BENCHES: Record<string, () => Promise<{ bench: Bench }>> = {
   scene: () => import('./bench/scene.ts'),
+  ide: () => import('./bench/ide.ts'),
   office: () => import('./bench/office.ts'),
 };
 

@@ -1,19 +1,25 @@
+import { writeNotices } from '../release/notices.ts';
+import { stampRelease } from '../release/stamp.ts';
 import { stageCodeOss } from './code-oss.ts';
 import { bundleExtension } from './extension.ts';
 import { bundleOmpPlugin } from './omp-plugin.ts';
 import { bundlePrograms } from './programs.ts';
 import { stageNode, stageOmp } from './runtimes.ts';
 import { bundleWebview } from './webview.ts';
+import { bundleWindowPage } from './window-page.ts';
 
 /** In order: a step may write into the folder that an earlier one staged. */
 const STEPS: Record<string, () => Promise<void>> = {
   node: stageNode,
   omp: stageOmp,
   'code-oss': stageCodeOss,
+  'window-page': bundleWindowPage,
   extension: bundleExtension,
   webview: bundleWebview,
   'omp-plugin': bundleOmpPlugin,
   programs: bundlePrograms,
+  release: stampRelease,
+  notices: writeNotices,
 };
 
 /** Builds `dist/gomi-ide`, or only the named steps of it. */

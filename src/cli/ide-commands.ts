@@ -1,10 +1,18 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import path from 'node:path';
 import { InvalidArgumentError, type Command } from 'commander';
+import { isGomiLink } from '../platform/gomi-link.ts';
+import { gomiHome } from '../platform/home.ts';
 import { thisInstall } from '../platform/install.ts';
+import { say, sayJson, tell } from './terminal.ts';
 
 interface Options {
   dir?: string;
   json?: boolean;
   port?: number;
+  last?: boolean;
+  window: boolean;
 }
 
 function parsePort(text: string): number {
@@ -13,37 +21,53 @@ function parsePort(text: string): number {
   return Number(text);
 }
 
-// Code - OSS redirects the console once it is loaded.
-const print = (line: string): void => void process.stdout.write(`${line}\n`);
+async function open(given: string | undefined, { dir, json, last, window }: Options): Promise<void> {
+  const argument = given ?? dir ?? (last ? undefined : '.');
+  const [{ resolveTarget }, { launchInServer }] = await Promise.all([
+    import('../workbench/target.ts'),
+    import('../workbench/shared-server.ts'),
+  ]);
+  const target = argument === undefined ? {} : resolveTarget(argument);
+  if (window && process.env.GOMI_DESKTOP_APP) {
+    await handToDesktop(process.env.GOMI_DESKTOP_APP, argument);
+    return json ? sayJson({ opened: true }) : undefined;
+  }
+  const result = await launchInServer(thisInstall(), gomiHome(), { target, env: process.env, window });
+  if (json) return sayJson(result);
+  if (result.opened) return;
+  const state = result.reused ? 'It is open in one of your windows. For another' : 'To open it';
+  tell(`Gomi IDE is running (process ${result.pid}). ${state}, use this address in a browser:`);
+  say(result.url);
+}
 
-/** `gomi [DIR]` and `gomi serve`. */
+/** In a terminal of the desktop app, windows are the app's to open. */
+async function handToDesktop(app: string, argument: string | undefined): Promise<void> {
+  const args = argument === undefined ? [] : [isGomiLink(argument) ? argument : path.resolve(argument)];
+  const child = spawn(app, args, { detached: true, stdio: 'ignore' });
+  await once(child, 'spawn');
+  child.unref();
+}
+
+/** `gomi [TARGET]` and `gomi serve`. */
 export function addIdeCommands(program: Command): void {
   const withFolder = (command: Command): Command =>
-    command
-      .argument('[dir]', 'the folder to open')
-      .option('--dir <dir>', 'the same (default: the current folder)')
-      .option('--json', 'print JSON');
+    command.option('--dir <DIR>', 'the folder to open (default: the current one)').option('--json', 'print JSON');
 
   withFolder(program.command('open', { isDefault: true }))
     .description('open the IDE; with no display, print its URL (the default command)')
-    .action(async (dir: string | undefined, _: Options, command: Command) => {
-      const options = command.optsWithGlobals<Options>();
-      const { openIde } = await import('../workbench/launch.ts');
-      const result = await openIde(thisInstall(), dir ?? options.dir ?? '.');
-      if (options.json) print(JSON.stringify(result));
-      else if (!result.opened) {
-        process.stderr.write(`Gomi IDE is running (process ${result.pid}). Open this address in a browser:\n`);
-        print(result.url);
-      }
-    });
+    .argument('[TARGET]', 'a folder, FILE[:LINE[:COLUMN]], a .code-workspace file or a gomi:// link')
+    .option('--last', 'with no TARGET, open the folder that was used last, or the sample')
+    .option('--no-window', 'start no browser; the server stops when the last window on the URL closes')
+    .action(open);
 
   withFolder(program.command('serve'))
     .description('print the URL of the IDE and serve it until stopped')
-    .option('--port <n>', 'the port; 0 picks a free one', parsePort)
-    .action(async (dir: string | undefined, _: Options, command: Command) => {
-      const options = command.optsWithGlobals<Options>();
-      const { serveIde } = await import('../workbench/launch.ts');
+    .argument('[DIR]', 'the folder to open')
+    .option('--port <N>', 'the port; 0 picks a free one', parsePort)
+    .action(async (dir: string | undefined, options: Options) => {
+      const { serveIde } = await import('../workbench/serve.ts');
       const result = await serveIde(thisInstall(), dir ?? options.dir ?? '.', options.port);
-      print(options.json ? JSON.stringify(result) : result.url);
+      if (options.json) sayJson(result);
+      else say(result.url);
     });
 }

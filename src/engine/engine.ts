@@ -33,6 +33,8 @@ export interface Engine {
   connect(peer: Peer): Handlers<Method>;
   /** No client is connected, and no run is being worked on. */
   isIdle(): boolean;
+  /** Whether the client that left last was a window of the IDE. */
+  wasLeftByWindow(): boolean;
 }
 
 /** Joins the parts of one workspace's engine. */
@@ -49,6 +51,7 @@ export async function openEngine(
   const peers = new Set<Peer>();
   const windows = new Set<Peer>();
   const premises = { ...parts, changes, confinement, questions: openQuestions(log) };
+  let leftByWindow = false;
   const office: Office = {
     ...premises,
     editor: joinEditors(windows),
@@ -108,12 +111,13 @@ export async function openEngine(
   let resumed = false;
   return {
     isIdle: () => peers.size === 0 && !shifts.busy(),
+    wasLeftByWindow: () => leftByWindow,
     connect(peer) {
       let subscription: Disposable | undefined;
       peers.add(peer);
       addAbortListener(peer.signal, () => {
         peers.delete(peer);
-        windows.delete(peer);
+        leftByWindow = windows.delete(peer);
         subscription?.[Symbol.dispose]();
       });
       return {

@@ -10,7 +10,10 @@ import { openEngine } from './engine.ts';
 import { createRpcServer } from './server/rpc-server.ts';
 import { openEventLog } from './store/event-log.ts';
 
+/** A command is often followed by another, which finds the engine warm. */
 const IDLE_MS = 60_000;
+/** After a window, only long enough for a reload: closing the IDE should leave nothing running. */
+const AFTER_WINDOW_MS = 8000;
 
 async function main(workspace: string): Promise<void> {
   const home = gomiHome();
@@ -34,7 +37,8 @@ async function main(workspace: string): Promise<void> {
     process.exit(0);
   };
   const idle = setTimeout(() => (engine.isIdle() ? exit() : idle.refresh()), IDLE_MS);
-  server.on('connection', (socket) => socket.once('close', () => idle.refresh()));
+  const afterWindow = setTimeout(() => engine.wasLeftByWindow() && engine.isIdle() && exit(), AFTER_WINDOW_MS);
+  server.on('connection', (socket) => socket.once('close', () => [idle, afterWindow].map((timer) => timer.refresh())));
   process.on('SIGTERM', exit);
   watch(stateDir, (event) => event === 'rename' && !existsSync(logFile) && process.exit(0));
 }

@@ -2,26 +2,33 @@ import { once } from 'node:events';
 import http from 'node:http';
 import type { AddressInfo } from 'node:net';
 import type { Duplex } from 'node:stream';
+import { WINDOW_SOCKET } from '../common/window-protocol.ts';
 import type { Install } from '../platform/install.ts';
-import { loadCodeOss } from './code-oss.ts';
+import { loadCodeOss, type CodeOssServer } from './code-oss.ts';
 import { createGate, type Gate } from './gate.ts';
-import { loadIdentity, workbenchDir } from './identity.ts';
+import { loadIdentity } from './identity.ts';
+import { createWindows, type Windows } from './windows.ts';
+import { workbenchDir } from './workbench-dir.ts';
 
 /** The one way in to Code - OSS: an HTTP server on loopback that puts every request and WebSocket to the gate. */
 export interface Front {
   gate: Gate;
-  /** Whether any window is connected. */
-  inUse(): boolean;
+  windows: Windows;
+  /** Loads Code - OSS, once. The front listens before that, so that a browser can start meanwhile. */
+  load(): Promise<unknown>;
   close(): void;
 }
 
 /** With no port, the install's own is used if it is free. Port 0 picks any. */
 export async function startFront(install: Install, home: string, port?: number): Promise<Front> {
   const identity = loadIdentity(home);
-  const codeOss = await loadCodeOss(install, workbenchDir(home));
   const servers = await (port === undefined ? listen(identity.port).catch(() => listen(0)) : listen(port));
   const gate = createGate(identity.host, portOf(servers[0]));
-  const sockets = new Set<Duplex>();
+  const windows = createWindows(install, home, gate);
+  let loading: Promise<CodeOssServer> | undefined;
+  let loaded: CodeOssServer | undefined;
+  const load = (): Promise<CodeOssServer> =>
+    (loading ??= loadCodeOss(install, workbenchDir(home)).then((codeOss) => (loaded = codeOss)));
 
   function onRequest(request: http.IncomingMessage, response: http.ServerResponse): void {
     const verdict = gate.judge(request);
@@ -35,28 +42,35 @@ export async function startFront(install: Install, home: string, port?: number):
     } else if (request.method === 'POST' && verdict.path === '/mint-key') {
       response.writeHead(200, { 'Cache-Control': 'no-store' }).end(Buffer.from(identity.secretKey, 'hex'));
     } else {
-      codeOss.handleRequest(request, response).catch(() => response.destroy());
+      if (verdict.path === '/') windows.expect();
+      load()
+        .then((codeOss) => codeOss.handleRequest(request, response))
+        .catch(() => response.destroy());
     }
   }
 
-  function onUpgrade(request: http.IncomingMessage, socket: Duplex): void {
+  function onUpgrade(request: http.IncomingMessage, socket: Duplex, head: Buffer): void {
     socket.on('error', () => socket.destroy());
     const verdict = gate.judge(request);
     if (verdict.kind === 'refuse') {
       socket.end(`HTTP/1.1 ${verdict.status} ${http.STATUS_CODES[verdict.status]}\r\nConnection: close\r\n\r\n`);
-      return;
+    } else if (verdict.kind === 'allow' && verdict.path === WINDOW_SOCKET) {
+      windows.connect(request, socket, head);
+    } else {
+      load()
+        .then((codeOss) => codeOss.handleUpgrade(request, socket))
+        .catch(() => socket.destroy());
     }
-    sockets.add(socket.once('close', () => sockets.delete(socket)));
-    codeOss.handleUpgrade(request, socket);
   }
 
   for (const server of servers) server.on('request', onRequest).on('upgrade', onUpgrade);
   return {
     gate,
-    inUse: () => [...sockets].some((socket) => socket.readable),
+    windows,
+    load,
     close() {
       for (const server of servers) server.close().closeAllConnections();
-      codeOss.dispose();
+      loaded?.dispose();
     },
   };
 }

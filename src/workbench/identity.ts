@@ -1,7 +1,8 @@
 import { randomBytes, randomInt } from 'node:crypto';
-import { existsSync, linkSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, linkSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
+import { workbenchDir } from './workbench-dir.ts';
 
 const identitySchema = z.object({
   version: z.literal(1),
@@ -12,13 +13,6 @@ const identitySchema = z.object({
   secretKey: z.hex().length(64),
 });
 type Identity = z.infer<typeof identitySchema>;
-
-/** Where the workbench keeps its settings, extensions, logs and browser profile. */
-export function workbenchDir(home: string): string {
-  const dir = path.join(home, 'workbench');
-  mkdirSync(dir, { recursive: true, mode: 0o700 });
-  return dir;
-}
 
 /** The browser stores layout, trust and unsaved work by origin, so the host and port are chosen once and kept. */
 export function loadIdentity(home: string): Identity {

@@ -7,19 +7,15 @@ import path from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
 import { createInterface } from 'node:readline';
 import { json } from 'node:stream/consumers';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { z } from 'zod';
+import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
+import { messageOf } from '../common/errors.ts';
 import { engineAddress } from '../platform/home.ts';
 import type { Install } from '../platform/install.ts';
 import type { Front } from './front.ts';
-import { workbenchDir } from './identity.ts';
+import { workbenchDir } from './workbench-dir.ts';
+import type { Launch, Launched } from './windows.ts';
 
 const START_TIMEOUT_MS = 60_000;
-/** How long a server in the background stays without a window. */
-export const IDLE_MINUTES = 10;
-
-const accessSchema = z.object({ origin: z.url(), token: z.string(), ticket: z.string(), pid: z.number() });
-type Access = z.infer<typeof accessSchema>;
 
 const isModelSetting = (name: string): boolean => name.startsWith('GOMI_CLOUD_LLM_');
 
@@ -38,32 +34,57 @@ export function claimSharedServer(home: string): boolean {
   }
 }
 
-/** Lets later launches in. Only for the process that has claimed the role. */
-export async function share(home: string, { gate }: Front, onLaunch?: () => void): Promise<void> {
-  const address = engineAddress(workbenchDir(home));
+/** The shared server's socket, or that of a server on a port of the user's choosing, whose name is no longer. */
+export function launchSocket(home: string, port?: string): string {
+  const shared = engineAddress(workbenchDir(home));
+  return port ? shared.replace(/(engine\.sock)?$/, `${port}.sock`) : shared;
+}
+
+/** Both ends are the same user's Gomi, and a launch is on the way to the first window, so no schema is loaded. */
+type Reply = Launched | { error: string };
+
+/** Lets later launches in. */
+export async function share(address: string, front: Front): Promise<void> {
+  async function answer(line: string): Promise<Reply> {
+    const launch = JSON.parse(line) as Launch;
+    // Windows inherit this process's environment, and "set the model, then start Gomi again" has to work.
+    if (!isFromLauncher(launch)) {
+      for (const name of Object.keys(process.env).filter(isModelSetting)) delete process.env[name];
+    }
+    for (const name of Object.keys(launch.env).filter(isModelSetting)) process.env[name] = launch.env[name];
+    // The browser is started first, and then the two load side by side.
+    const [launched] = await Promise.all([front.windows.launch(launch), setImmediate().then(front.load)]);
+    return launched;
+  }
+
   if (process.platform !== 'win32') rmSync(address, { force: true });
   const server = net.createServer((socket) => {
     const lines = createInterface({ input: socket }).on('error', () => socket.destroy());
     lines.once('line', (line) => {
-      // Windows inherit this process's environment, and "set the model, then start Gomi again" has to work.
-      for (const name of Object.keys(process.env).filter(isModelSetting)) delete process.env[name];
-      for (const [name, value] of new URLSearchParams(line)) if (isModelSetting(name)) process.env[name] = value;
-      onLaunch?.();
-      const access: Access = { origin: gate.origin, token: gate.token, ticket: gate.ticket(), pid: process.pid };
-      socket.end(JSON.stringify(access));
+      void answer(line)
+        .catch((error: unknown) => ({ error: messageOf(error) }))
+        .then((reply) => socket.end(JSON.stringify(reply)));
     });
   });
   await once(server.listen(address), 'listening');
 }
 
-/** The way in to the shared server, which is started in the background if there is none. */
-export async function reachSharedServer(install: Install, home: string): Promise<Access> {
+/** A launcher entry or a link has the desktop's environment, which says nothing of what the user's shell has set. */
+const isFromLauncher = ({ target }: Launch): boolean =>
+  target.request !== undefined || !(target.project ?? target.file);
+
+/** Hands a launch to the server of this terminal's window, or to the shared one, which is started if there is none. */
+export async function launchInServer(install: Install, home: string, launch: Launch): Promise<Launched> {
   const logFile = path.join(workbenchDir(home), 'server.log');
   const deadline = Date.now() + START_TIMEOUT_MS;
   let server: ChildProcess | undefined;
-  while (Date.now() < deadline) {
-    const access = await ask(home).catch(() => undefined);
-    if (access) return access;
+  let reply = process.env.GOMI_SERVE_PORT
+    ? await ask(launchSocket(home, process.env.GOMI_SERVE_PORT), launch)
+    : undefined;
+  while (!(reply ??= await ask(launchSocket(home), launch))) {
+    if (Date.now() > deadline) {
+      throw new Error(`The IDE did not answer within ${START_TIMEOUT_MS / 1000} s. See ${logFile}.`);
+    }
     if (server?.exitCode || server?.signalCode) {
       throw new Error(`The IDE could not start: ${readFileSync(logFile, 'utf8').trim().split('\n').at(-1)}`);
     }
@@ -72,7 +93,7 @@ export async function reachSharedServer(install: Install, home: string): Promise
       const log = openSync(logFile, 'w', 0o600);
       server = spawn(install.node, ['--disable-warning=ExperimentalWarning', install.program('workbench')], {
         cwd: home,
-        env: { ...process.env, GOMI_HOME: home },
+        env: { ...process.env, GOMI_HOME: home, GOMI_SERVE_PORT: undefined },
         detached: true,
         windowsHide: true,
         stdio: ['ignore', log, log],
@@ -81,16 +102,15 @@ export async function reachSharedServer(install: Install, home: string): Promise
       await once(server, 'spawn');
       server.unref();
     }
-    await sleep(25);
+    await sleep(10);
   }
-  throw new Error(`The IDE did not answer within ${START_TIMEOUT_MS / 1000} s. See ${logFile}.`);
+  if ('error' in reply) throw new Error(`The IDE could not open that: ${reply.error}`);
+  return reply;
 }
 
-async function ask(home: string): Promise<Access> {
-  const settings = new URLSearchParams();
-  for (const name of Object.keys(process.env).filter(isModelSetting)) settings.set(name, process.env[name] ?? '');
-  const socket = net.connect(engineAddress(workbenchDir(home)));
+async function ask(address: string, launch: Launch): Promise<Reply | undefined> {
+  const socket = net.connect(address);
   socket.setTimeout(START_TIMEOUT_MS, () => socket.destroy());
-  socket.write(`${settings.toString()}\n`);
-  return accessSchema.parse(await json(socket));
+  socket.write(`${JSON.stringify(launch)}\n`);
+  return (json(socket) as Promise<Reply>).catch(() => undefined);
 }

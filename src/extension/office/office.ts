@@ -4,6 +4,7 @@ import { EMPTY_STATE, needsYou } from '../../common/state.ts';
 import { readyEngine, type Engines } from '../engines.ts';
 import type { FolderEngine } from '../folder-engine.ts';
 import { registerCommands } from '../messages.ts';
+import { registerErrands } from '../window/errands.ts';
 import { createHub, type Backend } from './hub.ts';
 import { registerSendToGomi } from './send-to-gomi.ts';
 import { registerSignals } from './signals.ts';
@@ -16,6 +17,7 @@ export function registerOffice(context: vscode.ExtensionContext, engines: Engine
   const views = registerViews(context, hub);
   registerSignals(context, engines, hub, views);
   registerSendToGomi(context, engines, hub, views);
+  registerErrands(context, engines, hub, views);
 
   /** The sample project opens on the office, once. Any other folder opens as the user left it. */
   async function welcome({ info, state }: FolderEngine): Promise<void> {

@@ -1,0 +1,20 @@
+// How the server, the script in a window's page, and the contribution inside that window talk to each other.
+
+/** What a launch asks of a window besides showing its folder. Nothing here starts a run. */
+export interface Errand {
+  file?: { path: string; line?: number; column?: number };
+  /** Text for the office's composer. */
+  request?: string;
+}
+
+/** The page's WebSocket. It has the page's own query, which names the folder. */
+export const WINDOW_SOCKET = '/gomi/window';
+/** A new window finds its errand in the address, as JSON after this prefix. */
+export const ERRAND_FRAGMENT = '#errand=';
+
+export type ToPage = { type: 'errand'; errand: Errand } | { type: 'hello'; opensLinks: boolean };
+export type FromPage = { type: 'focus' } | { type: 'link'; url: string };
+
+/** Commands that the page gives the contribution. */
+export const NEXT_ERRAND = '_gomi.window.nextErrand';
+export const WARN_ON_CLOSE = '_gomi.window.warnOnClose';

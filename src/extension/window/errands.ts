@@ -1,0 +1,66 @@
+// The contribution's half of a launch into this window, and of the warning on closing it.
+import * as vscode from 'vscode';
+import { z } from 'zod';
+import { MAX_REQUEST_CHARS } from '../../common/limits.ts';
+import { parseAs } from '../../common/parse.ts';
+import { isActive } from '../../common/state.ts';
+import { paragraphs } from '../../common/text.ts';
+import { NEXT_ERRAND, WARN_ON_CLOSE, type Errand } from '../../common/window-protocol.ts';
+import type { Engines } from '../engines.ts';
+import type { FolderEngine } from '../folder-engine.ts';
+import { notify, reportingErrors } from '../messages.ts';
+import type { Hub } from '../office/hub.ts';
+import type { Views } from '../office/views.ts';
+
+const position = z.int().positive().optional();
+const errandSchema: z.ZodType<Errand> = z.object({
+  file: z.object({ path: z.string(), line: position, column: position }).optional(),
+  request: z.string().max(MAX_REQUEST_CHARS).optional(),
+});
+
+export function registerErrands(context: vscode.ExtensionContext, engines: Engines, hub: Hub, views: Views): void {
+  async function run({ file, request }: Errand): Promise<void> {
+    if (file) {
+      const at = new vscode.Position((file.line ?? 1) - 1, (file.column ?? 1) - 1);
+      const selection = file.line ? new vscode.Range(at, at) : undefined;
+      await vscode.commands.executeCommand('vscode.open', vscode.Uri.file(file.path), { preview: false, selection });
+    }
+    if (!request) return;
+    const draft = paragraphs(hub.memory().draft, request);
+    if (draft.length > MAX_REQUEST_CHARS)
+      throw new Error('The link’s request does not fit after the text that you have typed.');
+    hub.remember({ draft, runId: null });
+    await views.goTo('composer');
+    notify('info', 'A link has filled in the request. Read it before you send it.');
+  }
+
+  async function runErrands(): Promise<never> {
+    for (;;) {
+      const errand: unknown = await vscode.commands.executeCommand(NEXT_ERRAND);
+      await reportingErrors(() => run(parseAs(errandSchema, errand, 'This window’s address cannot be followed')));
+    }
+  }
+
+  const open = new Set<FolderEngine>();
+  let warns: boolean | undefined;
+  function updateWarning(): void {
+    const active = [...open].some(
+      ({ folder, state }) =>
+        vscode.workspace.getWorkspaceFolder(folder.uri) && Object.values(state.runs).some(isActive),
+    );
+    if (active !== warns) vscode.commands.executeCommand(WARN_ON_CLOSE, (warns = active)).then(undefined, withoutPage);
+  }
+
+  runErrands().catch(withoutPage);
+  context.subscriptions.push(
+    engines.onDidChangeCurrent(updateWarning),
+    engines.each((engine) => {
+      open.add(engine);
+      engine.onEvents(updateWarning);
+      engine.onStatus(updateWarning);
+    }),
+  );
+}
+
+/** A desktop build of Code - OSS has no page script, and so neither command. */
+function withoutPage(): void {}

@@ -1,0 +1,85 @@
+// Runs in each window before the workbench does, and gives it what a desktop window has and a web page lacks.
+import {
+  ERRAND_FRAGMENT,
+  NEXT_ERRAND,
+  WARN_ON_CLOSE,
+  WINDOW_SOCKET,
+  type FromPage,
+  type ToPage,
+} from '../../common/window-protocol.ts';
+
+const RECONNECT_MS = 2000;
+
+const errands: unknown[] = [];
+/** Only the latest asker is kept, because an earlier one belongs to an extension host that has been restarted. */
+let asker: ((errand: unknown) => void) | undefined;
+
+function deliver(): void {
+  if (!asker || errands.length === 0) return;
+  asker(errands.shift());
+  asker = undefined;
+}
+
+let socket: WebSocket;
+let serverOpensLinks = false;
+const isConnected = (): boolean => socket.readyState === WebSocket.OPEN;
+function send(message: FromPage): void {
+  if (isConnected()) socket.send(JSON.stringify(message));
+}
+
+function connect(): void {
+  socket = new WebSocket(`ws://${location.host}${WINDOW_SOCKET}${location.search}`);
+  socket.addEventListener('close', () => setTimeout(connect, RECONNECT_MS));
+  socket.addEventListener('message', ({ data }: MessageEvent<string>) => {
+    const message = JSON.parse(data) as ToPage;
+    if (message.type === 'hello') serverOpensLinks = message.opensLinks;
+    else errands.push(message.errand);
+    deliver();
+  });
+}
+connect();
+addEventListener('focus', () => send({ type: 'focus' }));
+
+// Gomi's browser profile has none of the user's sign-ins, so links go to their own browser.
+const openHere = window.open.bind(window);
+window.open = (address, ...rest) => {
+  const url = URL.parse(address ?? '', location.href);
+  const isOutside = url && /^https?:$/.test(url.protocol) && url.origin !== location.origin;
+  if (!isOutside || !serverOpensLinks || !isConnected() || !matchMedia('(display-mode: standalone)').matches) {
+    return openHere(address, ...rest);
+  }
+  send({ type: 'link', url: url.href });
+  return null;
+};
+
+let warnOnClose = false;
+let isStaying = false;
+// A reload, or a move to another folder, is announced just before `beforeunload`. A close is not.
+if ('navigation' in window)
+  navigation.addEventListener('navigate', (event) => (isStaying = !event.destination.sameDocument));
+addEventListener('beforeunload', (event) => {
+  if (warnOnClose && !isStaying) event.preventDefault();
+  isStaying = false;
+});
+
+// The overlay passes these to the workbench, as its embedder's commands.
+Object.assign(globalThis, {
+  gomiCommands: [
+    { id: WARN_ON_CLOSE, handler: (warn: boolean) => void (warnOnClose = warn) },
+    {
+      id: NEXT_ERRAND,
+      handler: () =>
+        new Promise((resolve) => {
+          asker = resolve;
+          deliver();
+        }),
+    },
+  ],
+});
+
+if (location.hash.startsWith(ERRAND_FRAGMENT)) {
+  const json = location.hash.slice(ERRAND_FRAGMENT.length);
+  // A reload must not run the errand again.
+  history.replaceState(null, '', location.pathname + location.search);
+  errands.push(JSON.parse(decodeURIComponent(json)));
+}
