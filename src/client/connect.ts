@@ -80,7 +80,11 @@ async function greetEngine({
       throw new EngineStopped(`The engine stopped. Try again; its log is ${logFile(stateDir)}.`, { cause: error });
     }
   };
-  const defined = Object.entries(env).filter((entry): entry is [string, string] => entry[1] !== undefined);
+  // Windows spells it `Path`, and only `process.env` itself finds a name in any case.
+  const spelt = (name: string): string => (process.platform === 'win32' ? name.toUpperCase() : name);
+  const defined = Object.entries(env).flatMap(([name, value]) =>
+    value === undefined ? [] : [[spelt(name), value] as const],
+  );
   return {
     info: await call('hello', { env: Object.fromEntries(defined), editor: editor !== undefined, unattended }),
     call,

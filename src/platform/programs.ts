@@ -6,32 +6,49 @@ interface SystemProgram {
   names: readonly string[];
   apt: string;
   brew?: string;
+  winget?: string;
+  /** Where installers on macOS and Windows put it without adding it to the PATH, under a folder of applications. */
+  installed?: Partial<Record<NodeJS.Platform, readonly string[]>>;
 }
 
 const SYSTEM_PROGRAMS = {
-  git: { names: ['git'], apt: 'git', brew: 'git' },
+  git: { names: ['git'], apt: 'git', brew: 'git', winget: 'Git.Git', installed: { win32: ['Git/cmd/git.exe'] } },
   bubblewrap: { names: ['bwrap'], apt: 'bubblewrap' },
   chromium: {
     names: ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable', 'microsoft-edge', 'brave-browser'],
     apt: 'chromium',
     brew: '--cask chromium',
+    winget: 'Google.Chrome',
+    installed: {
+      darwin: ['Chromium', 'Google Chrome', 'Microsoft Edge', 'Brave Browser'].map(
+        (name) => `${name}.app/Contents/MacOS/${name}`,
+      ),
+      win32: ['Google/Chrome/Application/chrome.exe', 'Microsoft/Edge/Application/msedge.exe'],
+    },
   },
 } satisfies Record<string, SystemProgram>;
 
 export type ProgramName = keyof typeof SYSTEM_PROGRAMS;
 
-/** The path of a system program, or undefined if it is not on the PATH. */
+/** The path of a system program, or undefined if it is not installed. */
 export function findProgram(program: ProgramName, env: NodeJS.ProcessEnv = process.env): string | undefined {
   // A relative entry would let the current project supply the program.
   const dirs = (env.PATH ?? '').split(path.delimiter).filter((dir) => path.isAbsolute(dir));
   const suffix = process.platform === 'win32' ? '.exe' : '';
-  return SYSTEM_PROGRAMS[program].names
-    .flatMap((name) => dirs.map((dir) => path.join(dir, name + suffix)))
-    .find(isExecutable);
+  const { names, installed }: SystemProgram = SYSTEM_PROGRAMS[program];
+  const applications =
+    process.platform === 'win32' ? [env.PROGRAMFILES, env['PROGRAMFILES(X86)'], env.LOCALAPPDATA] : ['/Applications'];
+  return [
+    ...names.flatMap((name) => dirs.map((dir) => path.join(dir, name + suffix))),
+    ...(installed?.[process.platform] ?? []).flatMap((name) =>
+      applications.flatMap((dir) => (dir ? path.join(dir, name) : [])),
+    ),
+  ].find(isExecutable);
 }
 
 export function installCommand(program: ProgramName): string {
-  const { apt, brew }: SystemProgram = SYSTEM_PROGRAMS[program];
+  const { apt, brew, winget }: SystemProgram = SYSTEM_PROGRAMS[program];
+  if (process.platform === 'win32' && winget) return `winget install ${winget}`;
   return process.platform === 'darwin' && brew ? `brew install ${brew}` : `sudo apt-get install ${apt}`;
 }
 

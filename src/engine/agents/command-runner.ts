@@ -3,14 +3,14 @@ import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
 import { paragraphs } from '../../common/text.ts';
+import { shellLine } from '../../platform/start-program.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import type { Agent, AgentContext } from './agent.ts';
 import { exitError, keepTail } from './process-output.ts';
 
 const MAX_REPLY_CHARS = 1_000_000;
 
-export const shellLine = (line: string): string[] =>
-  process.platform === 'win32' ? ['cmd.exe', '/d', '/s', '/c', line] : ['/bin/sh', '-c', line];
+export { shellLine };
 
 /** Runs a shell line in the copy for each turn, with the conversation so far on its standard input. */
 export function commandAgent(line: string, sandbox: Sandbox, { taskId, instructions, reporter }: AgentContext): Agent {
