@@ -1,4 +1,4 @@
-import type { Command } from 'commander';
+import type { Command, CommandOptions } from 'commander';
 import type { EngineClient } from '../client/connect.ts';
 import { thisInstall } from '../platform/install.ts';
 import { isInteractive } from './terminal.ts';
@@ -9,9 +9,9 @@ export interface CommonOptions {
 }
 
 /** A subcommand with the options that every command takes. */
-export function subcommand(program: Command, usage: string, description: string): Command {
+export function subcommand(program: Command, usage: string, description: string, options?: CommandOptions): Command {
   return program
-    .command(usage)
+    .command(usage, options)
     .description(description)
     .option('--dir <DIR>', "the project's folder", '.')
     .option('--json', 'print the result as JSON');

@@ -4,6 +4,7 @@ import { messageOf } from '../common/errors.ts';
 import { addConfigCommand } from './config-command.ts';
 import { addDoctorCommand } from './doctor-command.ts';
 import { addIdeCommands } from './ide-commands.ts';
+import { addMemoryCommands } from './memory-commands.ts';
 import { addOmpCommand } from './omp-command.ts';
 import { addReviewCommands } from './review-commands.ts';
 import { addRunCommand } from './run-command.ts';
@@ -16,6 +17,7 @@ addIdeCommands(program);
 addOmpCommand(program);
 addRunCommand(program);
 addReviewCommands(program);
+addMemoryCommands(program);
 addConfigCommand(program);
 addDoctorCommand(program);
 

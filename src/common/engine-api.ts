@@ -3,6 +3,7 @@ import { z } from 'zod';
 import type { ApplyOutcome, Conflict, FileChange, Hunk, UnsavedBuffer } from './changes.ts';
 import type { Confinement, GomiEvent, RunEvent } from './events.ts';
 import { MAX_ATTACHMENTS, MAX_IMAGE_BYTES, MAX_REQUEST_CHARS } from './limits.ts';
+import { MEMORY_METHODS, type LiveWorkspace, type MemoryResults } from './memory.ts';
 import { WORKER_ROLES } from './roles.ts';
 import type { Route } from './routes.ts';
 import { memberSchema, planSchema, routeSchema, settingsSchema } from './schemas.ts';
@@ -149,6 +150,8 @@ export const METHODS = {
   'proposal.undo': run,
   /** A sandbox that holds the proposal, for as long as this client stays connected, and a shell to start in it. */
   'proposal.try': proposal,
+
+  ...MEMORY_METHODS,
 } satisfies Record<string, z.ZodType>;
 
 export type Method = keyof typeof METHODS;
@@ -178,7 +181,7 @@ export interface Finding {
   detail: string;
 }
 
-interface Returned {
+interface Returned extends MemoryResults {
   hello: EngineInfo;
   subscribe: WorkspaceState | null;
   'workspace.files': string[];
@@ -220,4 +223,6 @@ export interface Editor {
    * with nothing changed, if any buffer is no longer at the given version.
    */
   editBuffers(edits: UnsavedBuffer[]): Promise<boolean>;
+  /** Asked before every search, so it must answer from what the window already knows. */
+  liveWorkspace?(): Promise<LiveWorkspace | undefined>;
 }

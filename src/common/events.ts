@@ -162,7 +162,10 @@ export type RunEventBody =
   | { type: 'check.abandoned' };
 
 export type WorkspaceEventBody =
-  { type: 'staff.changed'; staff: Member[] } | { type: 'settings.changed'; settings: WorkspaceSettings };
+  | { type: 'staff.changed'; staff: Member[] }
+  | { type: 'settings.changed'; settings: WorkspaceSettings }
+  /** The project memory has changed. The texts of the `erased` notes are gone, from earlier events too. */
+  | { type: 'notes.changed'; erased: string[] };
 
 interface Stamp {
   /** Position in the workspace's log, from 1. */

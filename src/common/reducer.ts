@@ -7,9 +7,19 @@ export function reduce(state: WorkspaceState, event: GomiEvent): WorkspaceState 
   const { seq } = event;
   if (event.type === 'staff.changed') return { ...state, seq, staff: event.staff };
   if (event.type === 'settings.changed') return { ...state, seq, settings: event.settings };
+  if (event.type === 'notes.changed') return { ...state, seq, notesSeq: seq, runs: withoutNotes(state, event.erased) };
   const before = state.runs[event.runId];
   const run = reduceRun(before, event);
   return { ...state, seq, runs: run && run !== before ? { ...state.runs, [run.id]: run } : state.runs };
+}
+
+function withoutNotes({ runs }: WorkspaceState, erased: readonly string[]): WorkspaceState['runs'] {
+  const ids = new Set(erased);
+  const touched = ids.size > 0 ? Object.values(runs).filter(({ notes }) => notes.some(({ id }) => ids.has(id))) : [];
+  const changed = touched.map(
+    (run) => [run.id, { ...run, notes: run.notes.filter(({ id }) => !ids.has(id)) }] as const,
+  );
+  return changed.length > 0 ? { ...runs, ...Object.fromEntries(changed) } : runs;
 }
 
 /** One run's part of `reduce`. Folding a run's events up to some time gives the run as it was then. */
@@ -139,7 +149,7 @@ function changeOf(run: Run, event: Exclude<RunEvent, { type: 'run.started' }>): 
     case 'question.closed':
       return { questions: run.questions.filter(({ id }) => id !== event.questionId) };
     case 'note.added':
-      return { notes: [...run.notes, { ...event.note, at }] };
+      return { notes: [...run.notes.filter(({ id }) => id !== event.note.id), { ...event.note, at }] };
 
     case 'proposal.made':
       return { proposal: event.proposal, conflicts: [] };

@@ -108,6 +108,8 @@ export interface WorkspaceState {
   seq: number;
   staff: readonly Member[];
   settings: WorkspaceSettings;
+  /** The last event that changed the project memory's notes. */
+  notesSeq?: number;
   /** By id, oldest first. */
   runs: Record<string, Run>;
 }

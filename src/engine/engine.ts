@@ -4,6 +4,8 @@ import { isActive, isReviewable } from '../common/state.ts';
 import { openChanges } from './changes/changes.ts';
 import { openDesks } from './desks/desks.ts';
 import { sandboxesDir } from './desks/station.ts';
+import { keepingCorrections, memoryHandlers } from './memory/memory-handlers.ts';
+import { openMemory } from './memory/memory.ts';
 import { addTask } from './orchestrator/add-task.ts';
 import { pruneAttachments } from './orchestrator/attachments.ts';
 import { checkTree } from './orchestrator/checking.ts';
@@ -18,6 +20,8 @@ import { staffHandlers } from './orchestrator/staffing.ts';
 import { trialHandlers } from './orchestrator/trial.ts';
 import { warmUpHandlers } from './orchestrator/warm-up.ts';
 import { engineInfo, workspaceHandlers } from './orchestrator/workspace-handlers.ts';
+import { guardAttachments, guardDesks } from './privacy/guarded-desks.ts';
+import { learnSecrets } from './privacy/secrets.ts';
 import type { ReviewContext } from './review/review-context.ts';
 import { openReview, treesToKeep } from './review/review.ts';
 import { detectConfinement } from './sandbox/open-sandbox.ts';
@@ -28,6 +32,7 @@ import type { Peer } from './server/rpc-server.ts';
 import { subscribe } from './server/subscription.ts';
 
 const PRUNE_AFTER_MS = 40_000;
+const INDEX_AFTER_MS = 5000;
 
 export interface Engine {
   connect(peer: Peer): Handlers<Method>;
@@ -52,11 +57,13 @@ export async function openEngine(
   const windows = new Set<Peer>();
   const premises = { ...parts, changes, confinement, questions: openQuestions(log) };
   let leftByWindow = false;
+  const editor = joinEditors(windows);
   const office: Office = {
     ...premises,
-    editor: joinEditors(windows),
+    editor,
+    memory: openMemory(parts, editor),
     seats: openSeats(log),
-    desks: openDesks(premises),
+    desks: guardDesks(openDesks(premises), premises),
   };
   const mandates = openMandates();
   const shifts = openShifts(office, () => void review.refresh().catch(console.error));
@@ -88,7 +95,7 @@ export async function openEngine(
   };
   const review = await openReview(context, changes);
 
-  const shared = {
+  const core = {
     ...workspaceHandlers(office, { name: 'Sandbox', ok: confinement !== 'none', detail }),
     ...staffHandlers(log),
     ...runHandlers(office, shifts, mandates),
@@ -107,6 +114,18 @@ export async function openEngine(
       if (!result && command !== null) throw new Error('No check ran. Set the command that checks this project.');
     },
   };
+  const shared = {
+    ...core,
+    ...memoryHandlers(office.memory, parts.workspace),
+    ...keepingCorrections(office.memory, core),
+    'run.start'(params: Parsed<'run.start'>, caller: Caller) {
+      learnSecrets(parts.workspace, caller.env);
+      return core['run.start'](
+        { ...params, attachments: guardAttachments(parts.workspace, params.attachments) },
+        caller,
+      );
+    },
+  };
 
   let resumed = false;
   return {
@@ -122,9 +141,12 @@ export async function openEngine(
       });
       return {
         ...shared,
-        hello({ env, editor, unattended }) {
+        hello({ env, editor: isEditor, unattended }) {
           Object.assign(peer, { env, unattended });
-          if (editor) windows.add(peer);
+          learnSecrets(parts.workspace, env);
+          if (isEditor) windows.add(peer);
+          // Not at once: the window is still starting.
+          if (isEditor) setTimeout(office.memory.warm, INDEX_AFTER_MS);
           // Keys are never stored, so unfinished runs go on with the environment of the first client to come.
           if (!resumed) shifts.resumeAll({ env });
           resumed = true;

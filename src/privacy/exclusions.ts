@@ -11,17 +11,21 @@ export type IsExcluded = (file: string) => boolean;
  * The rules as they are now: secret files, and whatever a `.gomiignore` in any folder above a file names, in git's
  * syntax. A link counts under both its names. The result reads each `.gomiignore` once, so make a new one for each job.
  */
-export function readExclusions(): IsExcluded {
-  const rules = new Map<string, Ignore | undefined>();
-  const excludes = (file: string): boolean => {
-    if (isSecretFile(file.replaceAll(path.sep, '/'))) return true;
-    for (let child = file, dir = path.dirname(file); dir !== child; child = dir, dir = path.dirname(dir)) {
-      if (!rules.has(dir)) rules.set(dir, readRules(path.join(dir, '.gomiignore')));
-      if (rules.get(dir)?.ignores(path.relative(dir, file))) return true;
+export function readExclusions({ followLinks = true } = {}): IsExcluded {
+  const known = new Map<string, { dir: string; rules: Ignore }[]>();
+  const rulesIn = (dir: string): { dir: string; rules: Ignore }[] => {
+    let found = known.get(dir);
+    if (!found) {
+      const rules = readRules(path.join(dir, '.gomiignore'));
+      const above = dir === path.dirname(dir) ? [] : rulesIn(path.dirname(dir));
+      known.set(dir, (found = rules ? [...above, { dir, rules }] : above));
     }
-    return false;
+    return found;
   };
-  return (file) => [...new Set([path.resolve(file), realPath(file)])].some(excludes);
+  const excludes = (file: string): boolean =>
+    isSecretFile(file.replaceAll(path.sep, '/')) ||
+    rulesIn(path.dirname(file)).some(({ dir, rules }) => rules.ignores(path.relative(dir, file) || '.'));
+  return followLinks ? (file) => [...new Set([path.resolve(file), realPath(file)])].some(excludes) : excludes;
 }
 
 function readRules(file: string): Ignore | undefined {

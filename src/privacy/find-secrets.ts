@@ -18,6 +18,10 @@ const ASSIGNS = String.raw`\\?["'\]]{0,2}(?:: ?(?:str|string|&str))?[ \t]{0,40}(
 const QUOTED_VALUE = new RegExp(String.raw`(${NAME})${ASSIGNS}\\?(["'\x60])([^\r\n]{4,4096}?)\\?\2`, 'dgi');
 const BARE_VALUE = new RegExp(String.raw`(${NAME})(${ASSIGNS})([^\s"'\x60\\=][^\s"'\x60]{3,})`, 'dgi');
 const FLAG_VALUE = new RegExp(String.raw`--(?:[a-z]{1,20}-){0,3}${NAME} ["']?([^\s"'-][^\s"']{5,})`, 'dg');
+/** As people write it in a request: "the password is …", "use the key …". */
+const SPOKEN_VALUE =
+  /\b(passw(?:or)?d|passphrase|secret|token|key)( is:?|:)? ["'`]?([\w+/!@#%^&*~-]{6,200}=*)(?![\w(<[]|\.\w)/dgi;
+const MENTIONS_SECRET = new RegExp(`${NAME}|key|bearer|authorization`, 'i');
 
 /** Patterns whose first group is a secret whatever it looks like. */
 const FORMATS = [
@@ -38,11 +42,20 @@ const KEY_LINE = /(?<!\\)(?:[A-Za-z\d+/]{32,}=*|[A-Za-z\d+/]{2,31}=*(?=(?:\\[rn]
 const STAND_IN =
   /^(?:[$%{<[(]|process\.env|os\.environ|(.)\1*$|your[_ -]|(?:true|false|null|none|undefined|string|required|optional|include|same-origin|omit|password|secret|token)$)|\$[{(]|\{\{/i;
 /** A call, an index, a type or a chain of properties. */
-const CODE = /^(?:[!&*@]|[+]{2})?[A-Za-z_][\w$]*(?:[([<]|::|->|\??\.#?[A-Za-z_][\w$]*(?:$|[^\w$-]))/;
+const CODE =
+  /^(?:[!&*@]|[+]{2})?[A-Za-z_][\w$]*(?:[([<]|::|->|\??\.#?[A-Za-z_][\w$]*(?:$|[^\w$-]))|^:|^[&*][A-Za-z_]+$/;
 
-/** Where the secrets in a text are, in order and without overlaps. */
-export function findSecrets(text: string): Span[] {
+/** Whether what follows on this line could turn out to be a secret because of what stands before it. */
+export const announcesSecret = (line: string): boolean => MENTIONS_SECRET.test(line);
+
+/** Where the secrets in a text are, in order and without overlaps. `known` ones count wherever they stand. */
+export function findSecrets(text: string, known: Iterable<string> = []): Span[] {
   const spans = [...serviceTokens(text), ...assignedValues(text)];
+  for (const secret of known) {
+    for (let at = text.indexOf(secret); at >= 0; at = text.indexOf(secret, at + secret.length)) {
+      spans.push([at, at + secret.length]);
+    }
+  }
   for (const pattern of FORMATS) for (const match of text.matchAll(pattern)) spans.push(group(match, 1));
   for (const match of text.matchAll(URL_PASSWORD)) if (!STAND_IN.test(match[1] ?? '')) spans.push(group(match, 1));
   for (const match of text.matchAll(PRIVATE_KEY)) {
@@ -92,6 +105,13 @@ function* assignedValues(text: string): Generator<Span> {
   }
   for (const match of text.matchAll(FLAG_VALUE)) {
     if (/\d/.test(match[1] ?? '') && !STAND_IN.test(match[1] ?? '')) yield group(match, 1);
+  }
+  for (const match of text.matchAll(SPOKEN_VALUE)) {
+    const [, name = '', verb, value = ''] = match;
+    const numbers = /[a-z]/i.test(value) ? (value.match(/\d+/g) ?? []) : [];
+    const isRandom = value.length >= 16 && numbers.join('').length >= 4 && (name.length > 3 || !value.includes('/'));
+    const isPassword = /^pass/i.test(name) && verb?.startsWith(' is') && numbers.length > 0;
+    if (isRandom || isPassword) yield group(match, 3);
   }
 }
 

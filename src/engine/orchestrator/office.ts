@@ -4,6 +4,7 @@ import type { Install } from '../../platform/install.ts';
 import type { Changes } from '../changes/changes.ts';
 import type { Desk } from '../desks/desk.ts';
 import type { Desks } from '../desks/desks.ts';
+import type { Memory } from '../memory/memory.ts';
 import type { EventLog } from '../store/event-log.ts';
 import type { Questions } from './questions.ts';
 import type { Seats } from './seats.ts';
@@ -18,6 +19,7 @@ export interface Office {
   log: EventLog;
   changes: Changes;
   editor: Editor;
+  memory: Memory;
   questions: Questions;
   seats: Seats;
   desks: Desks;

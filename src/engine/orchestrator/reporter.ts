@@ -1,11 +1,14 @@
 import type { RunEventBody } from '../../common/events.ts';
 import { head, tail } from '../../common/text.ts';
 import type { Reporter } from '../agents/agent.ts';
+import { secrets } from '../privacy/secrets.ts';
+import { redactedStream } from '../privacy/stream.ts';
 import { watchTask } from './limits.ts';
 import type { Shift } from './office.ts';
 
 const COALESCE_MS = 100;
 const MAX_TRANSCRIPT_CHARS = 2_000_000;
+const SCANNED_CHARS = 30_000;
 
 /** Logs what one task's agent does, and holds it to its limits. */
 export function openReporter(shift: Shift, taskId: string, stopper: AbortController): Reporter & Disposable {
@@ -21,14 +24,14 @@ export function openReporter(shift: Shift, taskId: string, stopper: AbortControl
     }
   };
 
-  let unsent = '';
+  const unsent = redactedStream();
   let sentChars = 0;
   let flushTimer: NodeJS.Timeout | undefined;
-  const flush = (): void => {
+  const flush = (whole = false): void => {
     clearTimeout(flushTimer);
     flushTimer = undefined;
-    if (unsent) append({ type: 'agent.said', taskId, text: unsent });
-    unsent = '';
+    const text = unsent.take(whole);
+    if (text) append({ type: 'agent.said', taskId, text });
   };
 
   const watch = watchTask(shift, taskId, stopper);
@@ -41,14 +44,16 @@ export function openReporter(shift: Shift, taskId: string, stopper: AbortControl
       alive();
       if (sentChars > MAX_TRANSCRIPT_CHARS) return;
       sentChars += text.length;
-      unsent += sentChars > MAX_TRANSCRIPT_CHARS ? '\n\n(The rest is too long to keep.)' : text;
+      unsent.write(sentChars > MAX_TRANSCRIPT_CHARS ? '\n\n(The rest is too long to keep.)' : text);
       flushTimer ??= setTimeout(flush, COALESCE_MS);
     },
     tool(call, input) {
       alive();
-      flush();
-      const title = head(call.title, 300);
-      append({ type: 'agent.tool', taskId, ...call, title, output: call.output ? tail(call.output, 4000) : undefined });
+      flush(true);
+      // Before they are cut: the rest of a secret would not be known for one.
+      const title = head(secrets.redact(call.title), 300);
+      const output = call.output ? tail(secrets.redact(call.output.slice(-SCANNED_CHARS)), 4000) : undefined;
+      append({ type: 'agent.tool', taskId, ...call, title, output });
       if (call.status !== 'running' && call.activity !== 'waiting') watch.called({ ...call, title }, input);
     },
     used(usage) {
@@ -57,7 +62,7 @@ export function openReporter(shift: Shift, taskId: string, stopper: AbortControl
       watch.used(usage);
     },
     async ask(question) {
-      flush();
+      flush(true);
       if (shift.mandate.unattended) {
         const remedy =
           question.kind === 'agent' ? 'put the answer in the request' : 'run `gomi config allowUnconfined true`';
@@ -66,7 +71,7 @@ export function openReporter(shift: Shift, taskId: string, stopper: AbortControl
       return questions.ask(shift.runId, { ...question, taskId }, stopper.signal).finally(alive);
     },
     [Symbol.dispose]() {
-      flush();
+      flush(true);
       watch[Symbol.dispose]();
       closed = true;
     },

@@ -2,17 +2,20 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
 import type { UnsavedBuffer } from '../../common/changes.ts';
 import type { Editor } from '../../common/engine-api.ts';
+import { liveWorkspaceSchema } from '../../common/memory.ts';
 import type { Peer } from './rpc-server.ts';
 
 const ANSWER_TIMEOUT_MS = 30_000;
+/** A search goes on without a window that is busy. */
+const LIVE_TIMEOUT_MS = 1000;
 
 const buffersSchema = z.array(z.object({ path: z.string(), base64: z.base64(), version: z.number() }));
 
 /** All the windows that show the workspace, as one editor. */
 export function joinEditors(windows: ReadonlySet<Peer>): Editor {
-  async function ask(peer: Peer, method: string, params: object): Promise<unknown> {
+  async function ask(peer: Peer, method: string, params: object, timeoutMs = ANSWER_TIMEOUT_MS): Promise<unknown> {
     const answered = new AbortController();
-    const timeout = sleep(ANSWER_TIMEOUT_MS, undefined, { signal: answered.signal }).then(() => {
+    const timeout = sleep(timeoutMs, undefined, { signal: answered.signal }).then(() => {
       throw new Error(
         'A Gomi window does not answer, so its unsaved edits are unknown. Reload or close it, and try again.',
       );
@@ -43,6 +46,11 @@ export function joinEditors(windows: ReadonlySet<Peer>): Editor {
         if (!byPath.has(buffer.path)) byPath.set(buffer.path, buffer);
       }
       return [...byPath.values()];
+    },
+    async liveWorkspace() {
+      const newest = [...windows].at(-1);
+      const answer = await (newest && ask(newest, 'editor.liveWorkspace', {}, LIVE_TIMEOUT_MS).catch(() => undefined));
+      return liveWorkspaceSchema.safeParse(answer).data;
     },
     async editBuffers(edits) {
       const left = new Map(edits.map((edit) => [edit.path, edit]));

@@ -1,8 +1,10 @@
 import { DatabaseSync } from 'node:sqlite';
-import type { GomiEvent, RunEvent, RunEventBody, WorkspaceEventBody } from '../../common/events.ts';
+import type { GomiEvent, Note, RunEvent, RunEventBody, WorkspaceEventBody } from '../../common/events.ts';
 import { reduce, reduceRun } from '../../common/reducer.ts';
 import { EMPTY_STATE, type Run, type WorkspaceState } from '../../common/state.ts';
+import { redactData } from '../privacy/secrets.ts';
 import type { Parsed } from '../server/handlers.ts';
+import { eraseNotes } from './erase-notes.ts';
 
 const FORMAT_VERSION = 1;
 const PAGE_SIZE = 10_000;
@@ -16,9 +18,11 @@ export interface EventLog {
   state(): WorkspaceState;
   /** Throws, for the user to read, if there is no such run. */
   run(runId: string): Run;
-  /** Stores the event, then changes the state and tells the listeners. If storing throws, nothing has happened. */
+  /** Stores the event without its secrets, then changes the state and tells the listeners. If storing throws, nothing has happened. */
   append(runId: string, body: RunEventBody): void;
   appendToWorkspace(body: WorkspaceEventBody): void;
+  /** Overwrites the texts of notes on the disk. With `quotes`, also where agents have repeated them. */
+  eraseNotes(notes: readonly Pick<Note, 'id' | 'text'>[], quotes: boolean): void;
   /** The next page of the whole log, or of one run's. */
   eventsAfter(seq: number): GomiEvent[];
   runEvents(query: Parsed<'run.events'>): RunEvent[];
@@ -65,8 +69,9 @@ export function openEventLog(file: string): EventLog | undefined {
       if (!run) throw new Error(`This workspace has no run "${runId}". \`gomi runs\` lists them.`);
       return run;
     },
-    append: (runId, body) => store({ ...body, runId, seq: state.seq + 1, at: Date.now() }),
+    append: (runId, body) => store({ ...redactData(body), runId, seq: state.seq + 1, at: Date.now() }),
     appendToWorkspace: (body) => store({ ...body, seq: state.seq + 1, at: Date.now() }),
+    eraseNotes: (notes, quotes) => eraseNotes(db, state, notes, quotes),
     eventsAfter: (seq) => read(`seq > ? ORDER BY seq LIMIT ${PAGE_SIZE}`, seq),
     runEvents({ runId, after, last, taskIds }) {
       const ofTasks = taskIds ? "AND event ->> 'taskId' IN (SELECT value FROM json_each(?))" : '';
@@ -97,7 +102,8 @@ function restore(events: readonly GomiEvent[]): WorkspaceState {
   const runs: Record<string, Run> = {};
   for (const event of events) {
     if (event.runId === undefined) {
-      state = reduce(state, event);
+      state = reduce({ ...state, runs }, event);
+      if (state.runs !== runs) Object.assign(runs, state.runs);
     } else {
       const run = reduceRun(runs[event.runId], event);
       if (run) runs[run.id] = run;
@@ -124,6 +130,7 @@ function openLocked(file: string): DatabaseSync | undefined {
     throw new Error(`${file} was written by a newer Gomi (format ${version}). Update Gomi to open it.`);
   }
   db.exec(`
+    PRAGMA secure_delete = ON;
     CREATE TABLE IF NOT EXISTS events (seq INTEGER PRIMARY KEY, run TEXT, transcript INTEGER NOT NULL, event TEXT NOT NULL);
     CREATE INDEX IF NOT EXISTS by_run ON events (run, seq);
     CREATE INDEX IF NOT EXISTS of_state ON events (seq) WHERE NOT transcript;
