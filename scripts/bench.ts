@@ -4,6 +4,7 @@ import { build } from './build/steps.ts';
 const BENCHES: Record<string, () => Promise<{ bench: Bench }>> = {
   scene: () => import('./bench/scene.ts'),
   ide: () => import('./bench/ide.ts'),
+  bridge: () => import('./bench/bridge.ts'),
   office: () => import('./bench/office.ts'),
 };
 

@@ -21,6 +21,7 @@ export async function bundleOmpPlugin(): Promise<void> {
     logLevel: 'warning',
   });
   await cp(path.join(source, 'settings.yml'), path.join(dist.ompPlugin, 'settings.yml'));
+  await writeFile(path.join(dist.ompPlugin, 'bunfig.toml'), '');
   const manifest = {
     name: 'gomi-omp-plugin',
     description: "Gives OMP the editor's context, and has its edits and commands reviewed.",

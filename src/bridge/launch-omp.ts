@@ -1,13 +1,13 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { gomiHome, workspaceStateDir } from '../platform/home.ts';
 import type { Install } from '../platform/install.ts';
-import { contextProxy, modelEndpoint } from '../platform/model-endpoint.ts';
-import { GOMI_PROVIDER, LAUNCH_VARIABLE, type LaunchOptions } from './omp-plugin/launch-options.ts';
-
-/** Bun would otherwise apply the project's `.env` and run the `preload` of its bunfig.toml. */
-const BUN_FLAGS = ['--no-install', '--no-env-file', `--config=${os.devNull}`];
+import { contextProxy, modelEndpoint, type ModelEndpoint } from '../platform/model-endpoint.ts';
+import { startOmpHost } from './omp-host.ts';
+import { GOMI_PROVIDER, LAUNCH_VARIABLE, type Host, type LaunchOptions } from './omp-plugin/launch-options.ts';
 
 interface Launch {
   workspace: string;
@@ -17,17 +17,31 @@ interface Launch {
   env: NodeJS.ProcessEnv;
 }
 
-/** How to start the bundled OMP with Gomi's plugin. Nothing of the user's own OMP files is touched. */
-export function ompCommand(install: Install, launch: Launch): { args: string[]; cwd: string; env: NodeJS.ProcessEnv } {
+/** Runs the bundled OMP with Gomi's plugin, and returns its exit status. None of the user's own OMP files is touched. */
+export async function runOmp(install: Install, launch: Launch): Promise<number> {
+  const endpoint = modelEndpoint(launch.env);
+  const host = await startOmpHost({ endpoint, env: launch.env });
+  try {
+    const { args, cwd, env } = ompCommand(install, launch, host, endpoint);
+    const omp = spawn(install.bun, args, { cwd, env, stdio: 'inherit' });
+    for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) process.on(signal, () => omp.kill(signal));
+    const [code, signal] = (await once(omp, 'exit')) as [number | null, NodeJS.Signals];
+    return code ?? 128 + os.constants.signals[signal];
+  } finally {
+    host.close();
+  }
+}
+
+function ompCommand(
+  install: Install,
+  launch: Launch,
+  host: Host,
+  endpoint: ModelEndpoint | undefined,
+): { args: string[]; cwd: string; env: NodeJS.ProcessEnv } {
   const { workspace, trusted, env } = launch;
-  const endpoint = modelEndpoint(env);
   const options: LaunchOptions = {
-    model: endpoint && {
-      baseUrl: endpoint.baseUrl,
-      query: endpoint.query,
-      id: endpoint.model,
-      hasKey: !!endpoint.apiKey,
-    },
+    host,
+    model: endpoint && { id: endpoint.model },
     contextProxy: contextProxy(env),
     untrustedFolder: trusted ? undefined : workspace,
     acceptEdits: launch.acceptEdits,
@@ -42,7 +56,10 @@ export function ompCommand(install: Install, launch: Launch): { args: string[]; 
   return {
     cwd,
     args: [
-      ...BUN_FLAGS,
+      '--no-install',
+      // Bun would otherwise apply the project's `.env` and run the `preload` of its bunfig.toml.
+      '--no-env-file',
+      `--config=${inPlugin('bunfig.toml')}`,
       `--preload=${inPlugin('preload.js')}`,
       install.omp,
       `--extension=${inPlugin('index.js')}`,
@@ -50,15 +67,29 @@ export function ompCommand(install: Install, launch: Launch): { args: string[]; 
       ...(trusted ? launch.args : ['--add-dir', workspace, ...launch.args.map((arg) => anchored(arg, workspace))]),
     ],
     env: {
-      ...env,
+      ...withoutKeys(env, endpoint),
+      ...loopbackUnproxied(env),
       [LAUNCH_VARIABLE]: JSON.stringify(options),
       PI_CONFIG_FILES: [inPlugin('settings.yml'), env.PI_CONFIG_FILES].filter(Boolean).join(path.delimiter),
       ...(endpoint && { OMP_SKIP_SETUP: '1' }),
-      ...(endpoint?.apiKey && { GOMI_CLOUD_LLM_API_KEY: endpoint.apiKey }),
       // A WebSocket would go around the proxy.
       ...(options.contextProxy && { PI_CODEX_WEBSOCKET: '0' }),
     },
   };
+}
+
+/** OMP hands its variables to every command that it runs. */
+function withoutKeys(env: NodeJS.ProcessEnv, endpoint: ModelEndpoint | undefined): NodeJS.ProcessEnv {
+  const isKey = ([name, value]: [string, string | undefined]): boolean =>
+    /KEY|TOKEN|SECRET/i.test(name) && (name.startsWith('GOMI_') || value?.trim() === endpoint?.apiKey);
+  return Object.fromEntries(Object.entries(env).filter((variable) => !isKey(variable)));
+}
+
+/** Bun would send even its requests to the host through the user's HTTP proxy. */
+function loopbackUnproxied(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  if (!Object.keys(env).some((name) => /^(http|all|pi)_proxy$/i.test(name))) return {};
+  const exceptions = [env.no_proxy ?? env.NO_PROXY, '127.0.0.1'].filter(Boolean).join();
+  return { no_proxy: exceptions, NO_PROXY: exceptions };
 }
 
 /** Makes `@file` and `./path` mean the same from another working directory. */

@@ -1,8 +1,12 @@
-import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import type { Command } from 'commander';
+import { Option, type Command } from 'commander';
+import { messageOf } from '../common/errors.ts';
 import { gomiHome, resolveWorkspace, workspaceStateDir } from '../platform/home.ts';
 import { thisInstall, type Install } from '../platform/install.ts';
+import { askLine, tell } from './terminal.ts';
+
+/** From here on, an exit status means that a signal ended the program. */
+const SIGNALLED = 128;
 
 interface Options {
   dir?: string;
@@ -10,6 +14,7 @@ interface Options {
   json?: boolean;
   trust?: boolean;
   acceptEdits?: boolean;
+  hold?: boolean;
 }
 
 /** `gomi omp [ARGS]`. */
@@ -23,25 +28,29 @@ export function addOmpCommand(program: Command): void {
     .option('--json', 'print JSON')
     .option('--trust', "load the project's own OMP configuration and extensions, this once")
     .option('--accept-edits', 'write edits in the project without review')
+    // For the IDE, which closes a terminal as soon as its program ends, error message and all.
+    .addOption(new Option('--hold').hideHelp())
     .allowUnknownOption()
-    .action(async (given: string[], _: Options, command: Command) => {
+    .action(async (args: string[], _: Options, command: Command) => {
       const options = command.optsWithGlobals<Options>();
-      const install = thisInstall();
-      const workspace = resolveWorkspace(options.dir ?? options.cwd ?? '.');
-      const { ompCommand } = await import('../bridge/launch-omp.ts');
-      const json = given.includes('-p') || given.includes('--print') ? '--mode=json' : '--json';
-      const { args, cwd, env } = ompCommand(install, {
-        workspace,
-        trusted: options.trust ?? (await isTrusted(install, workspace)),
-        acceptEdits: options.acceptEdits ?? false,
-        args: options.json ? [...given, json] : given,
-        env: process.env,
-      });
-      process.chdir(cwd);
-      // OMP takes this process's place, with its terminal and its signals. Windows cannot do that.
-      if (process.platform !== 'win32') process.execve?.(install.bun, [install.bun, ...args], env);
-      process.exitCode = spawnSync(install.bun, args, { env, stdio: 'inherit' }).status ?? 1;
+      if (!options.hold) return void (process.exitCode = await run(args, options));
+      const status = await run(args, options).catch((error: unknown) => (tell(messageOf(error)), 1));
+      if (status > 0 && status < SIGNALLED) await askLine('OMP has ended. Press Enter to close this terminal.');
     });
+}
+
+async function run(args: string[], options: Options): Promise<number> {
+  const install = thisInstall();
+  const workspace = resolveWorkspace(options.dir ?? options.cwd ?? '.');
+  const { runOmp } = await import('../bridge/launch-omp.ts');
+  const json = args.includes('-p') || args.includes('--print') ? '--mode=json' : '--json';
+  return runOmp(install, {
+    workspace,
+    trusted: options.trust ?? (await isTrusted(install, workspace)),
+    acceptEdits: options.acceptEdits ?? false,
+    args: options.json ? [...args, json] : args,
+    env: process.env,
+  });
 }
 
 async function isTrusted(install: Install, workspace: string): Promise<boolean> {

@@ -86,7 +86,7 @@ test('queues a mention for the next turn', async () => {
   const text = `${'long '.repeat(600)}mentioned end`;
   ide.select('m.ts', text);
   ide.server.mention();
-  await expect.poll(omp.notices).toContain('m.ts goes with your next message.');
+  await expect.poll(omp.notices).toContain('m.ts (lines 2-3) goes with your next message.');
   await omp.prompt('explain');
   expect(model.last().prompt.split(text)).toHaveLength(2);
 });
@@ -107,7 +107,9 @@ test('brings the context back after compaction, and finds the compacted turns', 
 test('/office hands the request over with the context', async () => {
   await select('job.ts', 'todo()');
   expect(await omp.command('/office finish this')).toContain('run 1');
-  expect(ide.state.officeRuns).toEqual([{ request: 'finish this', context: expect.stringContaining('todo()') }]);
+  expect(ide.state.officeRuns).toEqual([
+    { uri: ide.uriOf('.'), request: 'finish this', context: expect.stringContaining('todo()') },
+  ]);
 });
 
 test('shows the model its tools, those of a capability only while an IDE offers it', async () => {
@@ -132,8 +134,10 @@ test('goes on with what it knows while the IDE does not answer', async () => {
   await select('known.ts', 'known text');
   const answers = Promise.withResolvers<void>();
   ide.state.busy = answers.promise;
+  model.replies.push({ tool: 'ide_get_editor_context', args: {} });
   await omp.prompt('look');
   answers.resolve();
+  expect(model.result()).toContain('Memory is not answering');
   expect(contexts()).toEqual([expect.stringContaining('known text')]);
 });
 

@@ -44,14 +44,20 @@ async function startProxy(upstream: string) {
   return { server, paths, url: `http://127.0.0.1:${(server.address() as AddressInfo).port}` };
 }
 
-test("uses Gomi's model or the user's own, resumes, and leaves their files as they are", async () => {
+test("uses Gomi's model or the user's own, keeps the key from the shell, resumes, and leaves their files as they are", async () => {
   const { home, model, run } = await setUp();
   writeFiles(home, { ...ownModels({ own: ownProvider(model.url) }), '.omp/agent/extensions/mine.ts': plugin('mine') });
   writeFiles(home, { '.omp/agent/extensions/billion-context-pi/index.ts': plugin('billion') });
   const settings = () => ['config.yml', 'models.yml'].map((name) => readFiles(path.join(home, '.omp/agent'))[name]);
   const before = settings();
-  await run(['-p', 'first words'], { GOMI_CLOUD_LLM_API_KEY: '!gomi-key' });
-  expect(model.last()).toMatchObject({ body: { model: 'fake-model' }, headers: { authorization: 'Bearer !gomi-key' } });
+  model.replies.push({ tool: 'bash', args: { command: 'env | cut -d= -f2-' } });
+  const variables = { GOMI_CLOUD_LLM_API_KEY: '!plain-words', OTHER_KEY: '!plain-words', KEPT: 'my-variable' };
+  await run(['-p', '--auto-approve', 'first words'], variables);
+  expect(model.last()).toMatchObject({
+    body: { model: 'fake-model' },
+    headers: { authorization: 'Bearer !plain-words' },
+  });
+  expect(model.result().match(/my-variable|plain-words/g)).toEqual(['my-variable']);
   await run(['-p', '--continue', 'second words'], NO_GOMI_MODEL);
   expect(model.last()).toMatchObject({ body: { model: 'm' }, headers: { authorization: 'Bearer own-key' } });
   expect(model.last().prompt).toMatch(/first words[^]*second words/);
@@ -151,10 +157,25 @@ test('sends every provider through the context proxy, or refuses', async () => {
 
   proxy.server.removeAllListeners('request').on('connection', (socket) => socket.destroy());
   const sent = model.requests.length;
-  const failed = await run(['-p', '--model=own/m', 'go']);
-  expect(failed).toMatchObject({
-    exitCode: 1,
-    stderr: expect.stringContaining(`proxy at ${proxy.url} does not answer`),
-  });
+  for (const args of [[], ['--model=own/m']]) {
+    expect(await run(['-p', ...args, 'go'])).toMatchObject({
+      exitCode: 1,
+      stderr: expect.stringContaining(`Cannot reach the billion-context proxy at ${proxy.url}`),
+    });
+  }
   expect(model.requests).toHaveLength(sent);
+});
+
+test("reaches the IDE and Gomi's model past an HTTP proxy, and never shows a key that the provider quotes", async () => {
+  const project = await setUp();
+  const proxy = await startProxy(project.model.url);
+  (await project.openIde()).select('a.ts', 'SELECTED');
+  project.model.replies.push({ status: 401, error: 'plain-words is no key' });
+  const { stderr } = await project.run(['-p', 'go'], {
+    HTTP_PROXY: proxy.url,
+    NO_PROXY: new URL(project.model.url).host,
+    GOMI_CLOUD_LLM_API_KEY: 'plain-words',
+  });
+  expect([stderr, proxy.paths]).toEqual([expect.stringContaining('[key] is no key'), []]);
+  expect(project.model.last().prompt).toContain('SELECTED');
 });

@@ -78,7 +78,7 @@ async function startOmp(cwd: string, env: NodeJS.ProcessEnv, args: string[]) {
   function next(matches: (message: any) => boolean, from = 0) {
     return vi.waitUntil(() => messages.slice(from).find(matches), {
       interval: 10,
-      timeout: Number(process.env.W ?? 60_000),
+      timeout: 60_000,
     });
   }
   async function call(command: object) {

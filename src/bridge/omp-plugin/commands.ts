@@ -1,4 +1,5 @@
 // The slash commands.
+import { pathToFileURL } from 'node:url';
 import { messageOf } from '../../common/errors.ts';
 import { defaultLockDir, findIdes, type FoundIde } from '../protocol/lock-files.ts';
 import { allowedCommands, setAllowedCommands } from './allowed-commands.ts';
@@ -47,7 +48,8 @@ export function addCommands(omp: Omp, terminal: Terminal): void {
     if (!client.offers('startOfficeRun')) {
       throw new Error(`${client.ide.ideName} has no office. Open this folder in Gomi IDE, or use gomi run.`);
     }
-    const { runId } = await client.call('startOfficeRun', { request, context });
+    const uri = pathToFileURL(terminal.folder()).href;
+    const { runId } = await client.call('startOfficeRun', { uri, request, context });
     return `The CEO has it, as run ${runId}. Follow it in the office.`;
   });
 

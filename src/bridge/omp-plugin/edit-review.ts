@@ -94,9 +94,11 @@ async function decideInIde(terminal: Terminal, client: IdeClient, edit: Proposed
     const first = await Promise.race([inIde.then(() => undefined), here]);
     if (!first) return await inIde;
     if (!client.offers('decideDiff')) return first;
-    // The IDE settles it, since the user may have edited the diff.
-    await client.call('decideDiff', { uri, accept: first.status === 'accepted' });
-    return { ...(await inIde), reason: first.reason };
+    const accept = first.status === 'accepted';
+    client.call('decideDiff', { uri, accept }).catch(() => undefined);
+    // Only the IDE can accept, since the user may have edited the diff. A rejection need not wait for it.
+    if (accept) return await inIde;
+    return { ...((await briefly(inIde)) ?? first), reason: first.reason };
   } finally {
     answered.abort();
   }

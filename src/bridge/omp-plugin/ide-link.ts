@@ -29,6 +29,8 @@ export interface IdeLink {
   state(): EditorState;
   /** Asks for the state again, but does not wait long for it. */
   refresh(): Promise<void>;
+  /** Whether the IDE has let the last `refresh` down, and has still not answered it. */
+  isHung(): boolean;
   /** Connects to the given IDE or the best one, and keeps reconnecting. Settles after the first attempt. */
   connect(ide?: FoundIde): Promise<void>;
   disconnect(): void;
@@ -48,6 +50,7 @@ export function createIdeLink(options: LinkOptions): IdeLink {
   let attempt: Promise<void> | undefined;
   /** Changes with each connect and disconnect, so that an attempt can tell that it has been overtaken. */
   let generation = 0;
+  let overdue: Promise<void> | undefined;
   let retry: NodeJS.Timeout | undefined;
   let diagnosticsTimer: NodeJS.Timeout | undefined;
 
@@ -92,7 +95,7 @@ export function createIdeLink(options: LinkOptions): IdeLink {
     generation++;
     clearTimeout(retry);
     client?.close();
-    client = attempt = undefined;
+    client = attempt = overdue = undefined;
     state = emptyState();
     options.onChange?.();
   }
@@ -124,8 +127,11 @@ export function createIdeLink(options: LinkOptions): IdeLink {
     state: () => state,
     async refresh() {
       const work = client ? pull(client) : attempt;
-      if (work) await briefly(work);
+      if (!work || (await briefly(work.then(() => true)))) return;
+      overdue = work;
+      void work.then(() => overdue === work && (overdue = undefined));
     },
+    isHung: () => overdue !== undefined,
     connect(ide) {
       disconnect();
       preferredPort = ide?.port ?? preferredPort;

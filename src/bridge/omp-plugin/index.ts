@@ -1,7 +1,8 @@
 // Gomi's plugin for OMP. OMP calls this once for the user's session, and once for each subagent.
 import { addApprovals } from './approvals.ts';
 import { addCommands } from './commands.ts';
-import { addGomiModel, keepToContextProxy } from './model-routes.ts';
+import { keepToContextProxy } from './context-proxy.ts';
+import { addGomiModel } from './gomi-model.ts';
 import type { Omp, On } from './omp-api.ts';
 import { theTerminal, type Terminal } from './terminal.ts';
 import { addTools } from './tools.ts';
@@ -11,7 +12,7 @@ import { explainUntrustedFolder } from './untrusted-folder.ts';
 export default function gomiPlugin(api: Omp): void {
   const terminal = theTerminal();
   const omp = oncePerSession(api, terminal);
-  const { model, contextProxy, untrustedFolder, acceptEdits = false } = terminal.launch;
+  const { host, model, contextProxy, untrustedFolder, acceptEdits = false } = terminal.launch;
 
   omp.on('session_start', async (_, context) => {
     if (terminal.main) return;
@@ -23,8 +24,8 @@ export default function gomiPlugin(api: Omp): void {
     if (sessionManager === terminal.main?.sessionManager) terminal.link.disconnect();
   });
 
-  if (model) addGomiModel(omp, model);
-  if (contextProxy) keepToContextProxy(omp, contextProxy);
+  if (host && model) addGomiModel(omp, host, model);
+  if (contextProxy) keepToContextProxy(omp, contextProxy, host);
   if (untrustedFolder) explainUntrustedFolder(omp, untrustedFolder);
   addTurnContext(omp, terminal);
   addApprovals(omp, terminal, addTools(omp, terminal));

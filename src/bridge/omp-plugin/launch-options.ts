@@ -3,9 +3,14 @@ import { z } from 'zod';
 export const LAUNCH_VARIABLE = 'GOMI_OMP_LAUNCH';
 export const GOMI_PROVIDER = 'gomi';
 
+/** Where the `gomi omp` process listens. See omp-host.ts. */
+const hostSchema = z.object({ url: z.string(), token: z.string() });
+export type Host = z.infer<typeof hostSchema>;
+
 /** What `gomi omp` tells the plugin. In a user's own OMP there is none of it. */
 const launchSchema = z.object({
-  model: z.object({ baseUrl: z.string(), query: z.string(), id: z.string(), hasKey: z.boolean() }).optional(),
+  host: hostSchema.optional(),
+  model: z.object({ id: z.string(), contextTokens: z.number().optional() }).optional(),
   contextProxy: z.string().optional(),
   /** The project's folder, when it is not trusted and OMP therefore runs in another. */
   untrustedFolder: z.string().optional(),

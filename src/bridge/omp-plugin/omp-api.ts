@@ -5,6 +5,17 @@ export interface Ui {
   input(title: string, placeholder?: string, dialog?: { signal?: AbortSignal }): Promise<string | undefined>;
   notify(message: string, type?: 'info' | 'warning' | 'error'): void;
   setStatus(key: string, text: string | undefined): void;
+  /** The message that the user is writing. */
+  getEditorText(): string;
+  custom(
+    create: (
+      screen: { requestRender(): void },
+      theme: unknown,
+      keys: { matches(key: string, action: string): boolean },
+      done: () => void,
+    ) => { render(columns: number): string[]; handleInput(key: string): void; invalidate(): void },
+    dialog: { signal: AbortSignal },
+  ): Promise<void>;
 }
 
 export interface Part {

@@ -8,6 +8,8 @@ const SETTINGS = /\.gomi-ide|\.gomiignore|\.vscode|\.code-workspace|\.omp\b/i;
 const GOMI = /(^|[^\w.-])(gomi(\.\w+)?|cli\.mjs)($|[^\w/.-])/i;
 const DECIDES = /\b(apply|undo|config|trust|omp)\b/i;
 
+const unquoted = (text: string): string => text.replace(/\\\r?\n|["'\\]/g, '').toLowerCase();
+
 /** Whether an edit of this file is reviewed even when the user accepts all edits. */
 export function needsReview(file: string, folder: string): boolean {
   const [target, root] = [realPath(file), realPath(folder)];
@@ -26,12 +28,13 @@ export function needsReview(file: string, folder: string): boolean {
  * compound command or wrapper hides them, and so does a line with an expansion, whose words can differ next time.
  */
 export function needsApprovalEachTime(line: string): boolean {
-  const words = line.replace(/\\\r?\n|["'\\]/g, '');
+  const words = unquoted(line);
   const isVague = /[*?[{]|\bxargs\b/.test(words);
   return (
     /[$`]|GOMI_/.test(line) ||
+    (process.platform === 'win32' && /%\w+%/.test(line)) ||
     SETTINGS.test(words) ||
-    [gomiHome(), path.basename(gomiHome()) + '/'].some((home) => words.includes(home)) ||
+    [gomiHome(), path.basename(gomiHome()) + '/'].some((home) => words.includes(unquoted(home))) ||
     (GOMI.test(words) ? DECIDES.test(words) || isVague : isVague && /\b(apply|undo|config)($|\s)/.test(words))
   );
 }

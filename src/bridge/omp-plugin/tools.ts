@@ -58,7 +58,12 @@ export function addTools(omp: Omp, terminal: Terminal): string[] {
       },
     });
   }
-  const ide = (): IdeClient => connectedIde(terminal);
+
+  function ide(): IdeClient {
+    const client = connectedIde(terminal);
+    if (terminal.link.isHung()) throw new Error(`${client.ide.ideName} is not answering. Go on without it for now.`);
+    return client;
+  }
 
   add('ide_get_editor_context', {
     description: `The IDE's folders, open files and current selection. ${FROM_ZERO}`,

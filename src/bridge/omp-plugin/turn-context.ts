@@ -1,6 +1,6 @@
 // What the editor adds to the conversation: its context before a turn, and the user's mentions.
 import { guarded } from '../protocol/guard.ts';
-import { displayPath, mentionText } from '../protocol/markup.ts';
+import { mentionText } from '../protocol/markup.ts';
 import type { Message, Omp } from './omp-api.ts';
 import type { Terminal } from './terminal.ts';
 
@@ -16,8 +16,8 @@ export function addTurnContext(omp: Omp, terminal: Terminal): void {
     const mentions = terminal.mentions.splice(0);
     for (const selection of guarded(mentions, terminal.redactor.redact)) {
       const content = mentionText(selection, terminal.folder());
-      omp.sendMessage({ customType: MENTION, content, display: true, attribution: 'user' }, { deliverAs: 'nextTurn' });
-      terminal.ui()?.notify(`${displayPath(selection.uri, terminal.folder())} goes with your next message.`, 'info');
+      omp.sendMessage({ customType: MENTION, content, display: false, attribution: 'user' }, { deliverAs: 'nextTurn' });
+      terminal.ui()?.notify(`${content.split('\n', 1)[0]} goes with your next message.`, 'info');
     }
   }
 

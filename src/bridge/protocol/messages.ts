@@ -66,7 +66,7 @@ export const EDITOR_REQUESTS = {
   },
   startOfficeRun: {
     capability: 'office',
-    params: z.object({ request: z.string().trim().min(1), context: z.string().optional() }),
+    params: file.extend({ request: z.string().trim().min(1), context: z.string().optional() }),
     result: z.object({ runId: z.string() }),
   },
 } satisfies Record<string, Request>;

@@ -10,7 +10,7 @@ export interface BridgeEditor {
   /** The selection or caret in the file that the user last worked in, while that file is open. */
   selection(): EditorSelection | undefined;
   /** Of one file, or of all open ones. */
-  diagnostics(file?: string): Diagnostic[];
+  diagnostics(file?: string): Iterable<Diagnostic>;
   /** The text of a file's buffer, if it has unsaved changes. */
   unsavedText(file: string): string | undefined;
   /** Makes a buffer with unsaved changes show the file again. */

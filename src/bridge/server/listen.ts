@@ -1,8 +1,9 @@
-import { randomInt, timingSafeEqual } from 'node:crypto';
+import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
 import http from 'node:http';
 import { WebSocketServer, type WebSocket } from 'ws';
 import { AUTH_HEADER, MAX_MESSAGE_BYTES } from '../protocol/messages.ts';
+import { isToken } from '../protocol/token.ts';
 
 const MAX_CLIENTS = 64;
 const PORT_ATTEMPTS = 50;
@@ -21,7 +22,6 @@ export async function listen(
   const server = http.createServer((_, response) => void response.writeHead(426).end());
   server.maxConnections = MAX_CLIENTS;
   const sockets = new WebSocketServer({ noServer: true, maxPayload: MAX_MESSAGE_BYTES });
-  const expected = Buffer.from(token);
   server.on('upgrade', (request, stream, head) => {
     stream.on('error', () => stream.destroy());
     // Only a web page sends an Origin, and no page has any business here.
@@ -29,8 +29,7 @@ export async function listen(
     sockets.handleUpgrade(request, stream, head, (socket) => {
       // ws has already closed the socket with the right code, but an error without a listener would end the process.
       socket.on('error', () => undefined);
-      const given = Buffer.from(String(request.headers[AUTH_HEADER]));
-      if (given.length === expected.length && timingSafeEqual(given, expected)) onClient(socket);
+      if (isToken(request.headers[AUTH_HEADER], token)) onClient(socket);
       else socket.close(1008, 'Wrong token');
     });
   });

@@ -12,7 +12,7 @@ import { capabilityOf, REQUESTS } from '../protocol/messages.ts';
 import type { Handlers, Method, Notification, Selection } from '../protocol/messages.ts';
 import { readText } from '../protocol/text-file.ts';
 import { serveConnection, type Connection } from './connection.ts';
-import type { BridgeEditor, EditorEvent } from './editor.ts';
+import type { BridgeEditor, EditorEvent, EditorSelection } from './editor.ts';
 import { listen } from './listen.ts';
 import { reviewEdit } from './review-edit.ts';
 
@@ -54,7 +54,7 @@ export async function startBridgeServer(options: BridgeServerOptions): Promise<B
   const clients = new Map<Connection, BridgeClient>();
   const changedDiagnostics = new Set<string>();
   const waitingMentions: Notification[] = [];
-  let latestSelection: Selection | null = null;
+  let latestSelection: EditorSelection | undefined;
 
   function broadcast(notification: Notification): void {
     if (clients.size === 0) return;
@@ -62,25 +62,28 @@ export async function startBridgeServer(options: BridgeServerOptions): Promise<B
     for (const connection of clients.keys()) connection.notify(safe);
   }
 
-  function currentSelection(): Selection | null {
+  function readSelection(): EditorSelection | undefined {
     const found = editor.selection();
+    if (found?.text) latestSelection = found;
+    return found;
+  }
+
+  function redacted(found: EditorSelection | undefined): Selection | null {
     if (!found) return null;
-    const { before, after, ...selection } = found;
-    if (!selection.text) return selection;
-    const text = redact(before + selection.text + after, [before.length, before.length + selection.text.length]);
-    latestSelection = { ...selection, text };
-    return latestSelection;
+    const { before, after, text, ...place } = found;
+    return { ...place, text: text && redact(before + text + after, [before.length, before.length + text.length]) };
   }
 
   async function publishEditors(): Promise<void> {
     const params = await editor.requests.getOpenEditors({});
-    if (!params.editors.some(({ uri }) => uri === latestSelection?.uri)) latestSelection = null;
+    if (!params.editors.some(({ uri }) => uri === latestSelection?.uri)) latestSelection = undefined;
     broadcast({ method: 'editors_changed', params });
   }
 
-  const publishSelection = throttled(SELECTION_INTERVAL_MS, () =>
-    broadcast({ method: 'selection_changed', params: { selection: currentSelection() } }),
-  );
+  const publishSelection = throttled(SELECTION_INTERVAL_MS, () => {
+    const found = readSelection();
+    if (clients.size > 0) broadcast({ method: 'selection_changed', params: { selection: redacted(found) } });
+  });
   const publishDiagnostics = throttled(DIAGNOSTICS_INTERVAL_MS, () => {
     const uris = [...changedDiagnostics].filter(readShareable());
     changedDiagnostics.clear();
@@ -111,10 +114,10 @@ export async function startBridgeServer(options: BridgeServerOptions): Promise<B
         setImmediate(() => waitingMentions.splice(0).forEach(broadcast));
         return { ideName: editor.name, ideVersion: editor.version, protocolVersion: 1, capabilities: CAPABILITIES };
       },
-      getCurrentSelection: () => ({ selection: currentSelection() }),
+      getCurrentSelection: () => ({ selection: redacted(readSelection()) }),
       getLatestSelection() {
-        const current = currentSelection();
-        return { selection: current?.text ? current : latestSelection };
+        readSelection();
+        return { selection: redacted(latestSelection) };
       },
       getDiagnostics: ({ uri, limit }) => gravestDiagnostics(editor.diagnostics(uri && pathOf(uri)), limit),
       async openDiff({ uri, newText, tabName }) {
@@ -170,7 +173,7 @@ export async function startBridgeServer(options: BridgeServerOptions): Promise<B
   return {
     port: listener.port,
     mention() {
-      const selection = currentSelection();
+      const selection = redacted(readSelection());
       if (!selection) throw new Error('Select some text in a saved file first.');
       if (!readShareable()(selection.uri)) {
         throw new Error('This file holds secrets or is named in .gomiignore, so it is never sent to a model.');

@@ -4,7 +4,7 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import type { BridgeEditor, Verdict } from '../../bridge/server/editor.ts';
 import { registerCommands } from '../messages.ts';
-import { allTabs } from './open-files.ts';
+import { allTabs, inBackground } from './open-files.ts';
 
 const SCHEME = 'gomi-omp-edit';
 
@@ -75,9 +75,8 @@ export function registerEditDiffs(context: vscode.ExtensionContext): BridgeEdito
     const id = randomUUID();
     const right = vscode.Uri.from({ scheme: SCHEME, authority: id, path: `/${path.basename(file)}` });
     const left = right.with({ query: 'before' });
-    // With this mark the editor reads and saves UTF-8, whatever its settings say.
-    store(left, Buffer.from(`\uFEFF${before}`));
-    store(right, Buffer.from(`\uFEFF${after}`));
+    store(left, Buffer.from(before));
+    store(right, Buffer.from(after));
     const verdict = Promise.withResolvers<Verdict>();
     const diff = {
       accept() {
@@ -87,15 +86,17 @@ export function registerEditDiffs(context: vscode.ExtensionContext): BridgeEdito
       reject: (reason?: string) => verdict.resolve({ accepted: false, reason }),
     };
     open.set(id, diff);
-    let watch: vscode.Disposable | undefined;
+    // From the start, since the tab shows, and can be closed, before the command that opens it has returned.
+    const watch = vscode.window.tabGroups.onDidChangeTabs(({ closed }) => {
+      if (closed.some((tab) => editedUri(tab)?.authority === id) && tabsOf(id).length === 0) diff.reject();
+    });
     try {
-      // The user may be typing, and none of that may land in the edit.
-      await vscode.commands.executeCommand('vscode.diff', left, right, title, { preview: false, preserveFocus: true });
-      watch = vscode.window.tabGroups.onDidChangeTabs(() => tabsOf(id).length === 0 && diff.reject());
+      await Promise.all([left, right].map((uri) => vscode.workspace.openTextDocument(uri, { encoding: 'utf8' })));
+      await vscode.commands.executeCommand('vscode.diff', left, right, title, { ...inBackground(), preview: false });
       void decided.then((accept) => (accept ? diff.accept() : diff.reject()));
       return await verdict.promise;
     } finally {
-      watch?.dispose();
+      watch.dispose();
       open.delete(id);
       await close(right);
       for (const uri of [left, right]) sides.delete(uri.toString());

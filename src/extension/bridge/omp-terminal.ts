@@ -29,6 +29,7 @@ export function registerOmpTerminal(
         '--disable-warning=ExperimentalWarning',
         install.program('cli'),
         'omp',
+        '--hold',
         ...(settings.get('reviewEdits') === false ? ['--accept-edits'] : []),
         ...args,
       ],

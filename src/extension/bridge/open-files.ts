@@ -38,3 +38,10 @@ export function windowUri(uri: string): vscode.Uri {
 export function wireRange({ start, end }: vscode.Range): Record<'start' | 'end', { line: number; character: number }> {
   return { start: { line: start.line, character: start.character }, end: { line: end.line, character: end.character } };
 }
+
+/** Where to show something for OMP. The user may be typing in its terminal, so neither take the keys nor cover it. */
+export function inBackground(): vscode.TextDocumentShowOptions {
+  const { all, activeTabGroup } = vscode.window.tabGroups;
+  const free = [activeTabGroup, ...all].find(({ activeTab }) => !(activeTab?.input instanceof vscode.TabInputTerminal));
+  return { preserveFocus: true, viewColumn: free?.viewColumn ?? vscode.ViewColumn.Beside };
+}

@@ -3,6 +3,7 @@ import * as vscode from 'vscode';
 import { MAX_SELECTION_CHARS } from '../../bridge/protocol/markup.ts';
 import { SEVERITIES, type Handlers } from '../../bridge/protocol/messages.ts';
 import type { BridgeEditor, EditorSelection } from '../../bridge/server/editor.ts';
+import { isInside, realPath } from '../../platform/real-path.ts';
 import type { Engines } from '../engines.ts';
 import { registerEditDiffs } from './edit-diffs.ts';
 import { languageServerRequests } from './language-server.ts';
@@ -10,6 +11,7 @@ import { watchCommands } from './last-command.ts';
 import {
   allTabs,
   fileInTab,
+  inBackground,
   isFile,
   openFiles,
   pathOfUri,
@@ -58,28 +60,25 @@ export function windowEditor(context: vscode.ExtensionContext, engines: Engines)
       ...languageServerRequests,
       getChanges,
       getLastCommand: watchCommands(context),
-      async startOfficeRun({ request, context: text }) {
-        const folder = engines.current()?.folder;
-        if (!folder) throw new Error('The office needs a folder. Open one in this window first.');
+      async startOfficeRun({ uri, request, context: text }) {
+        const holders = folders().filter(({ fsPath }) => isInside(realPath(fsPath), realPath(pathOfUri(uri))));
+        const folder = holders.sort((a, b) => b.fsPath.length - a.fsPath.length)[0]?.fsPath;
+        if (!folder) throw new Error(`${pathOfUri(uri)} is not open in this window. Open it, or use gomi run.`);
         const attachments = text ? [{ kind: 'text' as const, label: "The editor's context", text }] : [];
-        const { runId } = await engines.startRun(folder.uri.fsPath, { request, attachments, origin: 'omp' });
+        const { runId } = await engines.startRun(folder, { request, attachments, origin: 'omp' });
+        await engines.workIn(folder);
         await vscode.commands.executeCommand('gomi.openOffice');
         return { runId };
       },
     },
     folders: () => folders().map(({ fsPath }) => fsPath),
     selection,
-    diagnostics(file) {
-      const uris = file ? [windowUri(vscode.Uri.file(file).toString())] : openFiles().map(({ uri }) => uri);
-      return uris.flatMap((uri) =>
-        vscode.languages.getDiagnostics(uri).map(({ range, severity, message, source = null }) => ({
-          uri: uri.toString(),
-          range: wireRange(range),
-          severity: SEVERITIES[severity],
-          message,
-          source,
-        })),
-      );
+    *diagnostics(file) {
+      for (const uri of file ? [windowUri(vscode.Uri.file(file).toString())] : openFiles().map((open) => open.uri)) {
+        for (const { range, severity, message, source = null } of vscode.languages.getDiagnostics(uri)) {
+          yield { uri: uri.toString(), range: wireRange(range), severity: SEVERITIES[severity], message, source };
+        }
+      }
     },
     unsavedText: (file) => unsavedDocument(file)?.getText(),
     async reload(file) {
@@ -119,8 +118,7 @@ const fileRequests: Handlers<
   async openFile({ uri, line, character, preview }) {
     const position = typeof line === 'number' ? new vscode.Position(line, character ?? 0) : undefined;
     const selection = position && new vscode.Range(position, position);
-    // The user may be typing in the terminal, and none of that may land in the file.
-    await vscode.window.showTextDocument(windowUri(uri), { selection, preview: preview ?? false, preserveFocus: true });
+    await vscode.window.showTextDocument(windowUri(uri), { ...inBackground(), selection, preview: preview ?? false });
     return { opened: true };
   },
   checkDocumentDirty: ({ uri }) => ({ isDirty: unsavedDocument(pathOfUri(uri)) !== undefined }),
