@@ -1,8 +1,12 @@
 import { writeFile } from 'node:fs/promises';
+import path from 'node:path';
 import product from '../../package.json' with { type: 'json' };
 import { parseAs } from '../../src/common/parse.ts';
 import { releaseSchema, type Release } from '../../src/platform/release.ts';
-import { dist } from '../repository.ts';
+import { dist, root } from '../repository.ts';
+
+/** Where the files of a release gather. */
+export const releaseDir: string = path.join(root, 'dist', 'release');
 
 /** The source names no repository: a build looks for updates where the workflow that made it publishes. */
 export function releaseFrom(env: NodeJS.ProcessEnv): Release {

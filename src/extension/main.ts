@@ -3,10 +3,12 @@ import { registerBridge } from './bridge/register-bridge.ts';
 import { registerEngines } from './engines.ts';
 import { registerOffice } from './office/office.ts';
 import { registerReview } from './review/commands.ts';
+import { registerUpdates } from './updates.ts';
 
 export function activate(context: vscode.ExtensionContext): void {
   const engines = registerEngines(context);
   registerReview(context, engines);
   registerOffice(context, engines);
   registerBridge(context, engines);
+  registerUpdates(context, engines.install);
 }
