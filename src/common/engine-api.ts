@@ -117,6 +117,8 @@ export const METHODS = {
 
   /** A file's bytes in any tree of this workspace; null if it is not there. */
   'tree.read': z.object({ tree, path }),
+  /** For a diff: a file's bytes if it is text, and otherwise a line that tells it from any other version. */
+  'tree.text': z.object({ tree, path }),
   'tree.diff': z.object({ from: tree, to: tree }),
   /** A patch that `git apply` takes, of the whole proposal or one file. */
   'proposal.patch': run.extend({ path: path.optional() }),
@@ -196,6 +198,7 @@ interface Returned extends MemoryResults {
   'run.list': RunSummary[];
   'task.changes': FileChange[];
   'tree.read': { base64: string } | null;
+  'tree.text': { base64: string } | { summary: string };
   'tree.diff': FileChange[];
   'proposal.patch': { base64: string };
   'proposal.hunks': Hunk[];

@@ -1,7 +1,10 @@
 // A proposal's changes to one file, and whose they are.
 import type { FileChange, Hunk } from '../../common/changes.ts';
+import type { Result } from '../../common/engine-api.ts';
 import type { Task } from '../../common/state.ts';
+import { plural } from '../../common/text.ts';
 import type { Changes } from '../changes/changes.ts';
+import { formatSize, MAX_TEXT_BYTES } from '../changes/limits.ts';
 import { diffLines, toBytes, toText, type Span, type Text } from '../changes/lines.ts';
 import type { OpenRun } from './proposal.ts';
 
@@ -28,6 +31,15 @@ export async function diffFile(
   if (!before || !after) return undefined;
   if (before.units !== after.units && before.lines.length > 0 && after.lines.length > 0) return undefined;
   return { before, after, spans: diffLines(before.lines, after.lines) };
+}
+
+export async function textOf(changes: Changes, tree: string, path: string): Promise<Result<'tree.text'>> {
+  const bytes = await changes.readText(tree, path);
+  if (bytes && toText(bytes)) return { base64: bytes.toString('base64') };
+  const kind = bytes
+    ? `Binary, ${plural(bytes.length, 'byte')}`
+    : `Too large to compare, over ${formatSize(MAX_TEXT_BYTES)}`;
+  return { summary: `(${kind}, content ${(await changes.entry(tree, path))?.id.slice(0, 10)})` };
 }
 
 export function withoutSpan({ before, after }: FileDiff, span: Span): Buffer {

@@ -7,7 +7,7 @@ import type { Landing } from '../changes/landing.ts';
 import type { Handlers } from '../server/handlers.ts';
 import { decisionHandlers, landingOf, logConflicts, type Reviewer } from './decide.ts';
 import { commentTasks, reworkTask } from './follow-ups.ts';
-import { changeTo, hunksOf } from './hunks.ts';
+import { changeTo, hunksOf, textOf } from './hunks.ts';
 import { distinct, makeProposal, openRun, type OpenRun } from './proposal.ts';
 import type { ReviewContext } from './review-context.ts';
 import { drop, edit, resolve, restore, sidesOf, type Trees } from './revise.ts';
@@ -114,6 +114,7 @@ export async function openReview(context: ReviewContext, changes: Changes): Prom
         const bytes = await changes.read(tree, path);
         return bytes ? { base64: bytes.toString('base64') } : null;
       },
+      'tree.text': ({ tree, path }) => textOf(changes, tree, path),
       'tree.diff': ({ from, to }) => changes.diff(from, to),
 
       async 'proposal.patch'({ runId, path }) {

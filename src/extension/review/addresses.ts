@@ -21,13 +21,15 @@ export interface Address {
   tree?: string;
   /** Of a merge: the workspace's tree that the proposal's `tree` is merged with. */
   current?: string;
+  /** The file's own bytes, for an image viewer, instead of its text. */
+  raw?: true;
 }
 
-export function uriOf(kind: keyof typeof SCHEMES, { folder, runId, path, tree, current }: Address): vscode.Uri {
+export function uriOf(kind: keyof typeof SCHEMES, { folder, runId, path, tree, current, raw }: Address): vscode.Uri {
   return vscode.Uri.from({
     scheme: SCHEMES[kind],
     path: `/${path}`,
-    query: JSON.stringify({ folder, runId, tree, current }),
+    query: JSON.stringify({ folder, runId, tree, current, raw }),
   });
 }
 

@@ -9,7 +9,9 @@ import { completeMerge, resolveConflicts, sendBack } from './conflicts.ts';
 import { approve, reject, savePatch, tryIt, undo } from './decisions.ts';
 import { registerDocuments } from './documents.ts';
 import { registerDrift } from './drift.ts';
-import { dropFile, dropHunk, registerHunkLenses, restore, type HunkArgument } from './hunks.ts';
+import { dropFile, dropHunk, restore, type HunkArgument } from './hunks.ts';
+import { registerLenses } from './lenses.ts';
+import { pickFile, pickProposal } from './picks.ts';
 import { reviewAt, runOf, type Review } from './review.ts';
 import { registerTabs } from './tabs.ts';
 
@@ -24,7 +26,7 @@ const CAN = {
 
 export function registerReview(context: vscode.ExtensionContext, engines: Engines): void {
   registerDocuments(context, engines);
-  registerHunkLenses(context, engines);
+  registerLenses(context, engines);
   registerDrift(context, engines);
   const tabs = registerTabs(context, engines);
   const comments = registerComments(context, engines);
@@ -63,8 +65,13 @@ export function registerReview(context: vscode.ExtensionContext, engines: Engine
       await action(review);
     };
 
+  const open = async (review?: Review): Promise<void> => review && tabs.open(review);
+
   registerCommands(context, {
-    'gomi.review': on((review) => tabs.open(review)),
+    'gomi.review': (argument: Argument) =>
+      on(async (review) => open(named(argument)?.runId ? review : await pickProposal(review)))(argument),
+    'gomi.reviewFile': on(async (review) => open(await pickFile(review))),
+    'gomi.reviewNextPart': on((review) => tabs.openNextPart(review)),
     'gomi.reviewChanges': on((review) => tabs.openChanges(review)),
     'gomi.approve': on((review) => approve(review, tabs, comments)),
     'gomi.reject': on(reject),

@@ -95,7 +95,14 @@ export async function tryIt(review: Review, install: Install): Promise<void> {
       iconPath: new vscode.ThemeIcon('beaker'),
       cwd: review.folder,
       shellPath: install.node,
-      shellArgs: [install.program('cli'), 'try', review.runId, '--dir', review.folder],
+      shellArgs: [
+        '--disable-warning=ExperimentalWarning',
+        install.program('cli'),
+        'try',
+        review.runId,
+        '--dir',
+        review.folder,
+      ],
     })
     .show();
 }

@@ -6,8 +6,8 @@ import type { FolderEngine } from '../folder-engine.ts';
 import { reportingErrors } from '../messages.ts';
 import { addressOf, SCHEMES, uriOf, type Address } from './addresses.ts';
 import { notesOn } from './notes.ts';
-import { newest, proposalOf, readFile, reviewAt, runOf, type Review } from './review.ts';
-import { decodeText, readText } from './text.ts';
+import { newest, proposalOf, reviewAt, runOf, type Review } from './review.ts';
+import { readText, readTextOrSummary } from './text.ts';
 
 /** With this mark the editor reads and saves UTF-8, whatever its settings say. The file's own encoding is kept here. */
 const forEditor = (text: string): Buffer => Buffer.from(`\uFEFF${text}`);
@@ -15,6 +15,12 @@ const fromEditor = (bytes: Uint8Array): string => new TextDecoder().decode(bytes
 
 /** The merge editor fills in its result by itself when it finds a conflict marker there. */
 const UNMERGED = forEditor('<<<<<<< \n');
+
+interface Content {
+  bytes: Uint8Array;
+  /** It only describes a file that is not text. */
+  isSummary?: boolean;
+}
 
 const refuse = (): never => {
   throw vscode.FileSystemError.NoPermissions('Only the text of a proposed file can be changed here.');
@@ -27,17 +33,18 @@ export function registerDocuments(context: vscode.ExtensionContext, engines: Eng
   const versions = new Map<string, { digest: string; mtime: number }>();
   const mergeResults = new Map<string, Uint8Array>();
   /** The editor asks for a file's size and its content at the same time. */
-  const reading = new Map<string, Promise<Uint8Array>>();
+  const reading = new Map<string, Promise<Content>>();
 
-  async function load(uri: vscode.Uri, review: Review, { path, tree }: Address): Promise<Uint8Array> {
-    if (uri.scheme === SCHEMES.merge) return mergeResults.get(uri.toString()) ?? UNMERGED;
-    if (uri.scheme === SCHEMES.notes) return forEditor(await notesOn(review));
-    const bytes = (await readFile(review.engine, tree ?? proposalOf(review).tree, path)) ?? Buffer.of();
-    const decoded = await decodeText(bytes, vscode.Uri.joinPath(review.engine.folder.uri, path));
-    return decoded ? forEditor(decoded.text) : bytes;
+  async function load(uri: vscode.Uri, review: Review, { path, tree, raw }: Address): Promise<Content> {
+    if (uri.scheme === SCHEMES.merge) return { bytes: mergeResults.get(uri.toString()) ?? UNMERGED };
+    if (uri.scheme === SCHEMES.notes) return { bytes: forEditor(await notesOn(review)) };
+    const file = { tree: tree ?? proposalOf(review).tree, path };
+    if (raw) return { bytes: Buffer.from((await review.engine.call('tree.read', file))?.base64 ?? '', 'base64') };
+    const found = await readTextOrSummary(review, file.tree, path);
+    return typeof found === 'string' ? { bytes: forEditor(found), isSummary: true } : { bytes: forEditor(found.text) };
   }
 
-  async function read(uri: vscode.Uri): Promise<Uint8Array> {
+  async function read(uri: vscode.Uri): Promise<Content> {
     const address = addressOf(uri);
     const review = await reviewAt(engines, address);
     const key = `${uri.toString()} ${review.engine.state.seq}`;
@@ -48,16 +55,15 @@ export function registerDocuments(context: vscode.ExtensionContext, engines: Eng
 
   const provider: vscode.FileSystemProvider = {
     onDidChangeFile: changed.event,
-    readFile: read,
+    readFile: async (uri) => (await read(uri)).bytes,
     async stat(uri) {
-      const content = await read(uri);
+      const { bytes: content, isSummary } = await read(uri);
       const digest = hash('sha1', content);
       let version = versions.get(uri.toString());
       if (version?.digest !== digest) versions.set(uri.toString(), (version = { digest, mtime: Date.now() }));
       const { status } = runOf(await reviewAt(engines, addressOf(uri)));
-      const permissions = ['applied', 'rejected', 'undone'].includes(status)
-        ? vscode.FilePermission.Readonly
-        : undefined;
+      const permissions =
+        isSummary || ['applied', 'rejected', 'undone'].includes(status) ? vscode.FilePermission.Readonly : undefined;
       return { type: vscode.FileType.File, ctime: 0, mtime: version.mtime, size: content.length, permissions };
     },
     async writeFile(uri, content) {

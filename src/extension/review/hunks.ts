@@ -1,12 +1,10 @@
 import { diffArrays } from 'diff';
 import * as vscode from 'vscode';
 import type { FileChange, Hunk } from '../../common/changes.ts';
-import { ROLE_INFO } from '../../common/roles.ts';
-import { isReviewable } from '../../common/state.ts';
-import type { Engines } from '../engines.ts';
 import { addressOf, SCHEMES } from './addresses.ts';
 import { linesOf, revertLines, type LineRange } from './lines.ts';
-import { agentsChanges, newest, proposalOf, reviewAt, runOf, saveEdits, type Review } from './review.ts';
+import { asLabel } from './picks.ts';
+import { agentsChanges, newest, proposalOf, saveEdits, type Review } from './review.ts';
 import { readText } from './text.ts';
 
 /** What the diff editor's gutter passes to a command, and the lenses imitate. */
@@ -23,54 +21,6 @@ function fileOf(review: Review): FileChange {
   return file;
 }
 
-function authorsOf(review: Review, { taskIds }: Hunk): string {
-  const authors = runOf(review)
-    .tasks.filter(({ id }) => taskIds.includes(id))
-    .map(({ memberId, role, title }) => {
-      const member = review.engine.state.staff.find(({ id }) => id === memberId);
-      return `${member?.name ?? ROLE_INFO[role].title}: ${title}`;
-    });
-  return authors.join(' + ') || 'Your edit';
-}
-
-/** Above each hunk: who wrote it, for which task, and what can be done about it. */
-export function registerHunkLenses(context: vscode.ExtensionContext, engines: Engines): void {
-  const changed = new vscode.EventEmitter<void>();
-
-  async function provideCodeLenses({ uri, isDirty, lineCount }: vscode.TextDocument): Promise<vscode.CodeLens[]> {
-    const { path } = addressOf(uri);
-    const review = await reviewAt(engines, addressOf(uri));
-    if (isDirty || !proposalOf(review).files.some((file) => file.path === path)) return [];
-    const hunks = await review.engine.call('proposal.hunks', { ...newest(review), path }).catch(() => []);
-    return hunks.flatMap((hunk) => {
-      const line = Math.max(0, Math.min(hunk.newStart, lineCount) - 1);
-      const lens = (title: string, command = ''): vscode.CodeLens =>
-        new vscode.CodeLens(new vscode.Range(line, 0, line, 0), {
-          title,
-          command,
-          arguments: [{ modifiedUri: uri, hunk } satisfies HunkArgument],
-        });
-      const actions = [lens('Drop', 'gomi.dropHunk'), lens('Comment', 'gomi.comment')];
-      return [lens(authorsOf(review, hunk)), ...(isReviewable(runOf(review)) ? actions : [])];
-    });
-  }
-
-  context.subscriptions.push(
-    changed,
-    vscode.languages.registerCodeLensProvider(
-      { scheme: SCHEMES.proposal },
-      { provideCodeLenses, onDidChangeCodeLenses: changed.event },
-    ),
-    vscode.workspace.onDidSaveTextDocument(({ uri }) => uri.scheme === SCHEMES.proposal && changed.fire()),
-    engines.each((engine) => {
-      const matters = new Set(['proposal.made', 'run.offered', 'task.added']);
-      context.subscriptions.push(
-        engine.onEvents((events) => events.some(({ type }) => matters.has(type)) && changed.fire()),
-      );
-    }),
-  );
-}
-
 export async function dropFile(review: Review): Promise<void> {
   await saveEdits(review);
   await review.engine.call('proposal.drop', { ...newest(review), path: fileOf(review).path });
@@ -82,12 +32,10 @@ export async function dropHunk(review: Review, { hunk, mapping, modifiedUri }: P
   await saveEdits(review);
   const file = fileOf(review);
   const at = { ...newest(review), path: file.path };
-  if (mapping && modifiedUri) {
-    const whole = file.change === 'added' || file.change === 'deleted';
-    return whole ? dropFile(review) : dropRange(review, file, modifiedUri, mapping);
-  }
-
   const hunks = await review.engine.call('proposal.hunks', at);
+  if (hunks.length === 0 || file.change === 'added' || file.change === 'deleted') return dropFile(review);
+  if (mapping && modifiedUri) return dropRange(review, file, modifiedUri, mapping);
+
   const line = (cursor?.selection.active.line ?? -1) + 1;
   const onOldSide = cursor?.document.uri.scheme === SCHEMES.tree;
   if (!hunk && onOldSide && addressOf(cursor.document.uri).tree !== proposalOf(review).base) {
@@ -144,7 +92,7 @@ async function droppedHunks(review: Review, agentsTree: string, path: string): P
   }
   return changes.map(({ start, removed, added }) => ({
     path,
-    label: `${path}:${start + 1}`,
+    label: asLabel(`${path}:${start + 1}`),
     description: (added.length > 0 ? `+ ${added.join('')}` : `− ${removed.join('')}`)
       .slice(0, 200)
       .replaceAll(/\s+/g, ' '),
@@ -161,7 +109,7 @@ export async function restore(review: Review): Promise<void> {
   const differing = await review.engine.call('tree.diff', { from: proposal.tree, to: agents.tree });
   const items: Restorable[] = [];
   for (const { path, change } of differing.filter((file) => theirs.has(file.path))) {
-    items.push({ path, label: path, description: 'the whole file, as the agents left it' });
+    items.push({ path, label: asLabel(path), description: 'the whole file, as the agents left it' });
     // After a resolved conflict the file also differs by the user's own work, which is not a dropped hunk.
     if (change === 'modified' && agents.base === base) items.push(...(await droppedHunks(review, agents.tree, path)));
   }

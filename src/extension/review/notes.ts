@@ -8,18 +8,20 @@ const LEFT_OUT: Record<LeftOut['reason'], string> = {
   unsupported: 'it is not a kind of file that a proposal can hold',
 };
 
+/** A multi-file diff loads all its files before it shows any, so a larger proposal comes in parts. */
+export const PART_FILES = 100;
+
 const MODES: Record<string, string> = { 100644: 'a plain file', 100755: 'executable', 120000: 'a link' };
 
 /** A name with a line break in it must not pass for two notes. */
 const named = (path: string): string => (/\p{Cc}/u.test(path) ? JSON.stringify(path) : path);
 
-function unseen({ path, from, change, binary, mode }: FileChange): string[] {
+function unseen({ path, from, mode }: FileChange): string[] {
   const [was, is] = [MODES[mode?.from ?? ''], MODES[mode?.to ?? '']];
   const target = mode?.to === '120000' ? ', and its text is its target' : '';
   return [
     from && `is renamed from ${named(from)}`,
     is && `is ${was ? `no longer ${was} but ` : ''}${is}${target}`,
-    binary && `is binary, and is ${change}`,
   ].flatMap((note) => (note ? [`${named(path)} ${note}.`] : []));
 }
 
@@ -29,7 +31,12 @@ export async function notesOn(review: Review): Promise<string> {
   const kept = new Set(files.map(({ path }) => path));
   const dropped = (await agentsChanges(review)).filter(({ path }) => !kept.has(path));
   return [
-    ...warnings.map(({ path, message }) => `Warning: ${path ? `${named(path)}: ` : ''}${message}`),
+    ...(files.length > PART_FILES
+      ? [`The ${files.length} files are shown ${PART_FILES} at a time. Approve applies them all.`]
+      : []),
+    ...warnings.map(
+      ({ path, message }) => `Warning: ${path && !message.includes(path) ? `${named(path)}: ` : ''}${message}`,
+    ),
     ...leftOut.map(({ path, reason }) => `Left out: ${named(path)}, because ${LEFT_OUT[reason]}.`),
     ...files.flatMap(unseen),
     ...dropped.map(({ path }) => `You dropped ${named(path)}.`),

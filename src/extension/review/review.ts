@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { FileChange, Proposal } from '../../common/changes.ts';
+import { ROLE_INFO } from '../../common/roles.ts';
 import type { Run } from '../../common/state.ts';
 import type { Engines } from '../engines.ts';
 import type { FolderEngine } from '../folder-engine.ts';
@@ -37,11 +38,6 @@ export const newest = (review: Review): { runId: string; tree: string } => ({
   tree: proposalOf(review).tree,
 });
 
-export async function readFile(engine: FolderEngine, tree: string, path: string): Promise<Buffer | undefined> {
-  const file = await engine.call('tree.read', { tree, path });
-  return file ? Buffer.from(file.base64, 'base64') : undefined;
-}
-
 export const belongsTo = (address: Address, { folder, runId }: Review): boolean =>
   address.folder === folder && address.runId === runId;
 
@@ -62,4 +58,23 @@ export async function saveEdits(review: Review): Promise<void> {
 export async function agentsChanges(review: Review): Promise<FileChange[]> {
   const { agents, files } = proposalOf(review);
   return agents ? review.engine.call('tree.diff', { from: agents.base, to: agents.tree }) : files;
+}
+
+/** The tasks of the proposal that changed a file. */
+export function tasksOf(review: Review, file: FileChange): string[] {
+  const changedIt = ({ path }: FileChange): boolean => path === file.path || path === file.from;
+  const { taskIds } = proposalOf(review);
+  return runOf(review).tasks.flatMap(({ id, result }) =>
+    taskIds.includes(id) && result?.files.some(changedIt) ? [id] : [],
+  );
+}
+
+export function authorsOf(review: Review, taskIds: readonly string[]): string {
+  const authors = runOf(review)
+    .tasks.filter(({ id }) => taskIds.includes(id))
+    .map(({ memberId, role, title }) => {
+      const member = review.engine.state.staff.find(({ id }) => id === memberId);
+      return `${member?.name ?? ROLE_INFO[role].title}: ${title}`;
+    });
+  return authors.join(' + ') || 'Your edit';
 }

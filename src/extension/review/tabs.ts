@@ -7,7 +7,7 @@ import type { FolderEngine } from '../folder-engine.ts';
 import { notify, reportingErrors } from '../messages.ts';
 import { addressOf, isReviewUri, SCHEMES, uriOf } from './addresses.ts';
 import { notesUri } from './documents.ts';
-import { notesOn } from './notes.ts';
+import { notesOn, PART_FILES } from './notes.ts';
 import { newest, proposalOf, runOf, type Review } from './review.ts';
 
 interface Entry {
@@ -18,6 +18,8 @@ interface Entry {
 /** The review's tabs: native multi-file diffs that follow their run. */
 export interface ReviewTabs {
   open(review: Review): Promise<void>;
+  /** Of a proposal that is shown in parts. */
+  openNextPart(review: Review): Promise<void>;
   /** What has changed since the user's last look. */
   openChanges(review: Review): Promise<void>;
   /** The review that the user is looking at, with the file that has the cursor. */
@@ -33,7 +35,12 @@ function titleOf({ engine: { folder }, runId }: Review, kind: 'Review' | 'Change
   return `${kind}: run ${runId} of ${name}`;
 }
 
-const hasTitle = ({ label }: vscode.Tab, title: string): boolean => label.replace(/ \(\d+ files?\)$/, '') === title;
+const hasTitle = ({ label }: vscode.Tab, title: string): boolean =>
+  label.replace(/(, part \d+ of \d+)? \(\d+ files?\)$/, '') === title;
+/** Counting from 0, the part of the proposal that a review's tab shows. */
+const partIn = (tab?: vscode.Tab): number =>
+  Number(/, part (\d+) of \d+ \(\d+ files?\)$/.exec(tab?.label ?? '')?.[1] ?? 1) - 1;
+const partsOf = (review: Review): number => Math.max(1, Math.ceil(proposalOf(review).files.length / PART_FILES));
 const allTabs = (): vscode.Tab[] => vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs);
 const activeTab = (): vscode.Tab | undefined => vscode.window.tabGroups.activeTabGroup.activeTab;
 
@@ -49,19 +56,24 @@ const digestOf = (entries: Entry[]): string =>
   hash('sha1', entries.map(({ originalUri, modifiedUri }) => [originalUri, modifiedUri].join(' ')).join('\n'));
 
 /** A multi-file diff cannot change its list of files, so another list gets a new tab in place of the old one. */
-async function showDiff(review: Review, title: string, resources: Entry[]): Promise<void> {
+async function showDiff(review: Review, title: string, resources: Entry[], part = ''): Promise<void> {
   const { folder, runId, path } = review;
   const modifiedUri = resources.find((entry) => path && pathOf(entry) === path)?.modifiedUri;
   // Unlike `vscode.changes`, this form of the command finds a tab that is already open, and can scroll to a file.
   await vscode.commands.executeCommand('_workbench.openMultiDiffEditor', {
-    title,
+    title: title + part,
     resources,
     multiDiffSourceUri: uriOf('review', { folder, runId, path: '', tree: digestOf(resources) }),
     reveal: modifiedUri && { modifiedUri },
   });
   const shown = activeTab();
   if (!shown || !hasTitle(shown, title)) return;
-  await vscode.window.tabGroups.close(shown.group.tabs.filter((tab) => tab !== shown && hasTitle(tab, title)));
+  // Otherwise the next file that the user opens would take its place.
+  if (shown.isPreview) await vscode.commands.executeCommand('workbench.action.keepEditor');
+  await vscode.window.tabGroups.close(
+    shown.group.tabs.filter((tab) => !tab.isActive && hasTitle(tab, title)),
+    true,
+  );
 }
 
 async function markViewed(review: Review, tree: string): Promise<void> {
@@ -102,17 +114,21 @@ export function registerTabs(context: vscode.ExtensionContext, engines: Engines)
   async function show(review: Review, onlyIfStillActive: boolean): Promise<void> {
     const { base, tree, files, revision } = proposalOf(review);
     const title = titleOf(review, 'Review');
-    const notes = (await notesOn(review)) ? [{ modifiedUri: notesUri(review) }] : [];
-    const entries = [...notes, ...entriesOf(review, files, base)];
+    const index = files.findIndex(({ path }) => path === review.path);
+    const open = allTabs().find((tab) => hasTitle(tab, title));
+    const part = index < 0 ? Math.min(partIn(open), partsOf(review) - 1) : Math.floor(index / PART_FILES);
+    const label = partsOf(review) > 1 ? `, part ${part + 1} of ${partsOf(review)}` : '';
+    const notes = part === 0 && (await notesOn(review)) ? [{ modifiedUri: notesUri(review) }] : [];
+    const entries = [...notes, ...entriesOf(review, files.slice(part * PART_FILES, (part + 1) * PART_FILES), base)];
     const before = shown.get(title)?.entries ?? [];
     if (!onlyIfStillActive) {
-      await showDiff(review, title, entries);
+      await showDiff(review, title, entries, label);
     } else if (digestOf(before) !== digestOf(entries)) {
       if (reviewIn(activeTab(), 'Review')?.runId !== review.runId) return;
       // Stay where the user was: at the file that came back, or the one after the file that went.
       const moved = entries.findIndex((entry, index) => pathOf(entry) !== pathOf(before[index] ?? {}));
       const next = before.length > 0 ? entries[moved] : undefined;
-      await showDiff({ ...review, path: next && pathOf(next) }, title, entries);
+      await showDiff({ ...review, path: next && pathOf(next) }, title, entries, label);
     }
     shown.set(title, { revision, entries });
     await markViewed(review, tree);
@@ -123,6 +139,8 @@ export function registerTabs(context: vscode.ExtensionContext, engines: Engines)
     const run = current?.engine.state.runs[current.runId];
     await vscode.commands.executeCommand('setContext', 'gomi.reviewing', run !== undefined && isReviewable(run));
     const review = reviewIn(activeTab(), 'Review');
+    const hasNextPart = review !== undefined && partIn(activeTab()) + 1 < partsOf(review);
+    await vscode.commands.executeCommand('setContext', 'gomi.hasNextPart', hasNextPart);
     if (!review) return;
     if (shown.get(titleOf(review, 'Review'))?.revision !== proposalOf(review).revision) await show(review, true);
     else await markViewed(review, newest(review).tree);
@@ -134,14 +152,16 @@ export function registerTabs(context: vscode.ExtensionContext, engines: Engines)
     const { tree } = proposalOf(review);
     const { viewedTree, previouslyViewedTree } = runOf(review);
     const from = viewedTree === tree ? previouslyViewedTree : viewedTree;
-    if (!from) return show(review, false);
-    const files = await review.engine.call('tree.diff', { from, to: tree });
+    const files = from ? await review.engine.call('tree.diff', { from, to: tree }) : [];
+    if (!from || files.length > PART_FILES) return show(review, false);
     await showDiff(review, titleOf(review, 'Changes'), entriesOf(review, files, from, tree));
     await markViewed(review, tree);
   }
 
   const tabs: ReviewTabs = {
     open: (review) => inTurn(() => show(review, false)),
+    openNextPart: (review) =>
+      tabs.open({ ...review, path: proposalOf(review).files[(partIn(activeTab()) + 1) * PART_FILES]?.path }),
     openChanges: (review) => inTurn(() => openChanges(review)),
     active,
     settled,

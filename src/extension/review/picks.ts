@@ -1,0 +1,34 @@
+import * as vscode from 'vscode';
+import { isReviewable } from '../../common/state.ts';
+import { head } from '../../common/text.ts';
+import { count } from '../messages.ts';
+import { proposalOf, type Review } from './review.ts';
+
+/** A quick pick turns `$(name)` into an icon, and requests and file names may hold that. */
+export const asLabel = (text: string): string => text.replaceAll('$(', '\\$(');
+
+/** Asks which, if the folder has several proposals that wait. */
+export async function pickProposal(review: Review): Promise<Review | undefined> {
+  const runs = Object.values(review.engine.state.runs).filter(isReviewable).reverse();
+  if (runs.length < 2) return review;
+  const items = runs.map(({ id, request, proposal }) => ({
+    runId: id,
+    label: asLabel(head(request.replaceAll(/\s+/g, ' '), 100)),
+    description: `run ${id}, ${count(proposal.files.length, 'file')}`,
+  }));
+  const item = await vscode.window.showQuickPick(items, {
+    placeHolder: 'Which proposal to review',
+    matchOnDescription: true,
+  });
+  return item && { ...review, runId: item.runId, path: undefined };
+}
+
+export async function pickFile(review: Review): Promise<Review | undefined> {
+  const items = proposalOf(review).files.map(({ path, change, added, removed, binary }) => ({
+    path,
+    label: asLabel(path),
+    description: binary ? change : `${change}, +${added} −${removed}`,
+  }));
+  const item = await vscode.window.showQuickPick(items, { placeHolder: 'Go to a file of the proposal' });
+  return item && { ...review, path: item.path };
+}
