@@ -67,6 +67,8 @@ export interface CheckResult {
   /** Test names, where the output gives them. */
   newFailures: string[];
   oldFailures: string[];
+  /** A program of the check is missing with and without the proposal, which no agent can repair. */
+  cannotStart?: boolean;
   /** The end of the output. */
   log: string;
   durationMs: number;

@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
@@ -8,6 +9,8 @@ import { openSandbox } from '../../src/engine/sandbox/open-sandbox.ts';
 import type { SandboxOptions } from '../../src/engine/sandbox/sandbox.ts';
 import { tempDir, writeFiles, type Files } from '../support/files.ts';
 
+const SYSTEM_PATH = '/usr/bin:/bin:/usr/local/go/bin';
+
 /** A made-up machine: `user/` is the home folder, and `user/project/` the workspace. */
 export function machine(files: Files = {}) {
   const root = tempDir(files);
@@ -17,7 +20,7 @@ export function machine(files: Files = {}) {
     string,
   ];
   for (const dir of [workspace, home]) fs.mkdirSync(dir, { recursive: true });
-  const env = { HOME: user, PATH: `${path.dirname(dist.node)}:/usr/bin:/bin` };
+  const env = { HOME: user, PATH: `${path.dirname(dist.node)}:${SYSTEM_PATH}` };
 
   async function open(options: Partial<SandboxOptions> = {}, copied: Files = {}) {
     const copy = fs.mkdtempSync(path.join(home, 'copy-'));
@@ -74,4 +77,13 @@ export function sleeper() {
     /** Leaves three behind: a background job, a session of its own, and a daemon that ignores signals. */
     leaveThree: `exec 3>/dev/null; sleep ${seconds} >&3 2>&3 & setsid sleep ${seconds} >&3 2>&3 & (trap '' TERM HUP; setsid sleep ${seconds} >&3 2>&3 &)`,
   };
+}
+
+/** The system's own tools, which the projects in these tests are built with. */
+export function requireTools() {
+  const tried = spawnSync('/bin/sh', ['-c', 'curl -V && go version && python3 -c "import ensurepip, pytest"'], {
+    env: { PATH: SYSTEM_PATH },
+  });
+  if (tried.status !== 0)
+    throw new Error('Install what these tests need: sudo apt-get install curl golang-go python3-pytest python3-venv');
 }

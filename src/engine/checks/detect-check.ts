@@ -1,14 +1,16 @@
 import path from 'node:path';
 import {
+  allOf,
   firstPresent,
   inFolder,
   isForeignPath,
   packageManager,
+  pythonFor,
   pythonManager,
   readPackage,
   readText,
   shellWord,
-  venvPython,
+  wrapper,
   type ReadFile,
 } from './project-files.ts';
 
@@ -31,19 +33,19 @@ const python: Detector = async (read, dir, paths) => {
   const [first] = tests;
   if (!first) return undefined;
   const manager = await pythonManager(read, dir);
-  const interpreter = manager ? `${manager.run} python` : ((await venvPython(read, dir)) ?? 'python3');
+  const interpreter = manager ? `${manager.run} python` : await pythonFor(read, dir);
   const texts = (files: string[]): Promise<string[]> =>
     Promise.all(files.map(async (file) => (await readText(read, path.posix.join(dir, file))) ?? ''));
   const usesPytest =
     paths.some((file) => /(^|\/)(conftest\.py|pytest\.ini)$/.test(file)) ||
     (await texts(PYTHON_SETTINGS)).some((text) => /\bpytest\b/.test(text)) ||
     (await texts(tests.slice(0, 20))).some((text) => /^(import pytest|from pytest|(async )?def test)/m.test(text));
-  if (usesPytest) return `${interpreter} -m pytest`;
+  if (usesPytest) return `${interpreter} -m pytest --continue-on-collection-errors`;
   if (paths.includes('manage.py')) return `${interpreter} manage.py test`;
   // Discovery enters only packages, and finds nothing in a plain folder unless it starts there.
   const folder = path.posix.dirname(first);
   const start = folder === '.' || paths.includes(`${folder}/__init__.py`) ? '' : ` -s ${shellWord(folder)}`;
-  return `${interpreter} -m unittest discover${start}${first.endsWith('_test.py') ? " -p '*_test.py'" : ''}`;
+  return `${interpreter} -m unittest discover${start}${first.endsWith('_test.py') ? ` -p ${shellWord('*_test.py')}` : ''}`;
 };
 
 const make: Detector = async (read, dir) => {
@@ -53,15 +55,15 @@ const make: Detector = async (read, dir) => {
   return target && `make ${target}`;
 };
 
-/** By the first of these files that is there. Cargo would stop at the first failing target, and hide the rest. */
+/** By the first of these files that is there. Cargo, Maven and Gradle would stop at the first failing target, and hide the rest. */
 const BY_MANIFEST: Record<string, string> = {
   'go.mod': 'go test ./...',
   'Cargo.toml': 'cargo test --no-fail-fast',
-  mvnw: './mvnw -B test',
-  'pom.xml': 'mvn -B test',
-  gradlew: './gradlew test',
-  'build.gradle': 'gradle test',
-  'build.gradle.kts': 'gradle test',
+  mvnw: `${wrapper('mvnw')} -B --fail-at-end test`,
+  'pom.xml': 'mvn -B --fail-at-end test',
+  gradlew: `${wrapper('gradlew')} test --continue`,
+  'build.gradle': 'gradle test --continue',
+  'build.gradle.kts': 'gradle test --continue',
   'mix.exs': 'mix test',
   'Package.swift': 'swift test',
   'deno.json': 'deno test',
@@ -100,7 +102,7 @@ export async function detectCheck(read: ReadFile, paths: string[]): Promise<stri
     const command = await detectIn(read, dir, inside);
     if (command) commands.push(inFolder(dir, command));
   }
-  return commands.join(' && ') || undefined;
+  return allOf(commands) || undefined;
 }
 
 const detectIn: Detector = async (read, dir, paths) => {

@@ -6,11 +6,11 @@ import {
   NODE_LOCKS,
   packageManager,
   PYTHON_LOCKS,
+  pythonFor,
   pythonManager,
   readPackage,
   readText,
   shellWord,
-  venvPython,
   type ReadFile,
 } from './project-files.ts';
 
@@ -65,7 +65,7 @@ async function installCommand(file: string, read: ReadFile): Promise<string | un
 }
 
 async function pipInstall(read: ReadFile, dir: string, what: string): Promise<string> {
-  return inFolder(dir, `${(await venvPython(read, dir)) ?? 'python3'} -m pip install ${what}`);
+  return inFolder(dir, `${await pythonFor(read, dir)} -m pip install ${what}`);
 }
 
 /** A member of a monorepo is installed from the monorepo's top. */

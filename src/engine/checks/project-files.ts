@@ -1,8 +1,17 @@
+import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
 
 /** A file of one tree, by its path with forward slashes; undefined if there is none. */
 export type ReadFile = (path: string) => Promise<Buffer | undefined>;
+
+/** Virtual environments are ignored, so no tree holds them, but a sandbox has those of the workspace. */
+export function withEnvironments(workspace: string, read: ReadFile): ReadFile {
+  return async (file) =>
+    file.endsWith('/pyvenv.cfg') && existsSync(path.join(workspace, file)) ? Buffer.alloc(0) : read(file);
+}
+
+const WINDOWS = process.platform === 'win32';
 
 export async function readText(read: ReadFile, file: string): Promise<string | undefined> {
   const bytes = await read(file);
@@ -60,22 +69,38 @@ export async function pythonManager(
   return PYTHON_LOCKS[(await firstPresent(read, dir, Object.keys(PYTHON_LOCKS))) ?? ''];
 }
 
-/** The project's own interpreter, from `dir`, if `read` shows a virtual environment there or at the top. */
-export async function venvPython(read: ReadFile, dir: string): Promise<string | undefined> {
+/** Python, from `dir`: that of a virtual environment there or at the top, or else the system's. */
+export async function pythonFor(read: ReadFile, dir: string): Promise<string> {
   for (const place of new Set([dir, '.'])) {
     const marker = await firstPresent(read, place, ['.venv/pyvenv.cfg', 'venv/pyvenv.cfg', 'env/pyvenv.cfg']);
-    if (marker) return path.posix.relative(`/${dir}`, path.posix.join('/', place, marker, '../bin/python'));
+    if (!marker) continue;
+    const environment = path.posix.relative(`/${dir}`, path.posix.join('/', place, marker, '..'));
+    return path.join(environment, WINDOWS ? 'Scripts' : 'bin', 'python');
   }
-  return undefined;
+  return WINDOWS ? 'python' : 'python3';
 }
 
 export function shellWord(word: string): string {
-  return /^[\w./@+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+  if (/^[\w./@+-]+$/.test(word)) return word;
+  return WINDOWS ? `"${word}"` : `'${word.replaceAll("'", "'\\''")}'`;
 }
 
 /** A shell command that runs in a subfolder. */
 export function inFolder(dir: string, command: string): string {
-  return dir === '.' ? command : `(cd ${shellWord(dir.startsWith('-') ? `./${dir}` : dir)} && ${command})`;
+  if (dir === '.') return command;
+  const folder = shellWord(dir.startsWith('-') ? `./${dir}` : dir);
+  return WINDOWS ? `pushd ${folder} && ${command} && popd` : `(cd ${folder} && ${command})`;
+}
+
+/** A shell command that fails if one of these does. It goes on after a failure, or an old one would hide new ones. */
+export function allOf(commands: readonly string[]): string {
+  if (commands.length < 2 || WINDOWS) return commands.join(' && ');
+  return `failed=0; ${commands.map((command) => `${command} || failed=1; `).join('')}exit $failed`;
+}
+
+/** A build tool's wrapper script in the current folder. */
+export function wrapper(name: 'mvnw' | 'gradlew'): string {
+  return WINDOWS ? `.\\${name}` : `./${name}`;
 }
 
 /** Other people's code and test data hold manifests that are not the project's. */

@@ -1,67 +1,84 @@
 import type { CheckResult } from '../../common/changes.ts';
 import type { Changes } from '../changes/changes.ts';
 import type { Desk } from '../desks/desk.ts';
+import { doubtAbout, findingsReader, oldAndNew } from './findings.ts';
 import { installCommands } from './install-commands.ts';
-import { runCommand, type Outcome } from './run-command.ts';
+import { withEnvironments } from './project-files.ts';
+import { MAX_LOG_CHARS, runCommand, type Outcome } from './run-command.ts';
 
 const MAX_CHECK_MINUTES = 30;
+const MAX_NAMES = 500;
+/** A shell's own statuses for a program that it cannot find or run. */
+const NOT_STARTED: unknown[] = [126, 127];
 
 export interface CheckRequest {
   command: string;
   /** The tree without the proposal, and with it. */
   base: string;
   tree: string;
+  workspace: string;
   changes: Pick<Changes, 'diff' | 'read'>;
-  open(tree: string): Promise<Desk>;
+  open(tree: string): Promise<Pick<Desk, 'sandbox' | typeof Symbol.asyncDispose>>;
   signal: AbortSignal;
 }
+
+/** `finished` says that the check itself ran to its end. */
+type Attempt = Outcome & { finished: boolean };
 
 /** Runs the check on `tree`. Only if it fails is it also run on `base`, to tell old failures from new ones. */
 export async function runCheck(request: CheckRequest): Promise<CheckResult> {
   const { command, base, tree, changes } = request;
   const started = performance.now();
-  const changed = (await changes.diff(base, tree)).map(({ path }) => path);
-  const installs = await installCommands(changed, (path) => changes.read(tree, path));
-  const after = await runOn(request, tree, [...installs, command]);
-  const before = after.passed || !after.finished ? undefined : await runOn(request, base, [command]);
-
-  const isOld = (name: string): boolean => before?.passed === false && before.failures.has(name);
-  const failures = after.passed ? [] : [...after.failures];
-  return {
-    tree,
-    command,
-    status: after.passed ? 'passed' : before && failsAlike(before, after) ? 'failed-before' : 'failed',
-    newFailures: failures.filter((name) => !isOld(name)),
-    oldFailures: failures.filter(isOld),
-    log: after.log,
-    durationMs: Math.round(performance.now() - started),
-  };
+  const changed = (await changes.diff(base, tree)).flatMap(({ path, from }) => [path, from ?? path]);
+  const read = withEnvironments(request.workspace, (path) => changes.read(tree, path));
+  const after = await runOn(request, tree, [...(await installCommands(changed, read)), command]);
+  const before = after.ending !== 0 && after.finished ? await runOn(request, base, [command]) : undefined;
+  return { tree, command, ...judge(before, after), durationMs: Math.round(performance.now() - started) };
 }
 
-/** Runs the lines in turn until one fails. `finished` says that the last one ran to its end. */
-async function runOn(request: CheckRequest, tree: string, lines: string[]): Promise<Outcome & { finished: boolean }> {
+function judge(before: Attempt | undefined, after: Attempt): Omit<CheckResult, 'tree' | 'command' | 'durationMs'> {
+  const { log } = after;
+  if (after.ending === 0) return { status: 'passed', newFailures: [], oldFailures: [], log };
+  const failedBefore = before?.finished && before.ending !== 0 ? before : undefined;
+  const { old, fresh } = oldAndNew(failedBefore?.findings.failures ?? [], after.findings.failures);
+  const names = { newFailures: fresh.slice(0, MAX_NAMES), oldFailures: old.slice(0, MAX_NAMES) };
+  if (!failedBefore || fresh.length > 0) return { status: 'failed', ...names, log };
+
+  if (NOT_STARTED.includes(after.ending) && NOT_STARTED.includes(failedBefore.ending)) {
+    const advice =
+      "A program of the check cannot be started, with or without this change. Install the project's dependencies, or edit the check's command.";
+    return { status: 'failed', ...names, log: `${log}\n${advice}`, cannotStart: true };
+  }
+  const doubt =
+    after.ending === failedBefore.ending
+      ? doubtAbout(failedBefore.findings, after.findings)
+      : `It ends with ${after.ending}, and ended with ${failedBefore.ending} before.`;
+  return doubt
+    ? { status: 'failed', ...names, log: `${log}\nThe check fails without this change too, but differently. ${doubt}` }
+    : { status: 'failed-before', ...names, log };
+}
+
+/** Runs the lines in turn until one fails. */
+async function runOn(request: CheckRequest, tree: string, lines: string[]): Promise<Attempt> {
   await using desk = await request.open(tree);
   const deadline = AbortSignal.timeout(MAX_CHECK_MINUTES * 60_000);
-  let outcome: Outcome = { passed: true, failures: new Set(), log: '' };
+  const signal = AbortSignal.any([request.signal, deadline]);
+  let log = '';
+  const cutShort = (reason: string): Attempt => ({
+    ending: 'unfinished',
+    findings: findingsReader().findings(),
+    log: `${log}\n${reason}`,
+    finished: false,
+  });
   for (const [index, line] of lines.entries()) {
-    const heading = `${outcome.log}$ ${line}\n`;
-    try {
-      outcome = await runCommand(desk.sandbox, line, AbortSignal.any([request.signal, deadline]));
-    } catch (error) {
+    log += `$ ${line}\n`;
+    const outcome = await runCommand(desk.sandbox, line, signal).catch((error: unknown) => {
       if (!deadline.aborted) throw request.signal.reason ?? error;
-      const log = `${heading}Stopped after ${MAX_CHECK_MINUTES} minutes. A check must end by itself.`;
-      return { passed: false, failures: new Set(), log, finished: false };
-    }
-    outcome.log = heading + outcome.log;
-    if (!outcome.passed) return { ...outcome, finished: index === lines.length - 1 };
+    });
+    if (!outcome) break;
+    log = (log + outcome.log).slice(-MAX_LOG_CHARS);
+    if (index === lines.length - 1) return { ...outcome, log, finished: true };
+    if (outcome.ending !== 0) return cutShort('The install failed, so the check has not run.');
   }
-  return { ...outcome, finished: true };
-}
-
-/** With no names to go by, a failure is old only if it printed no line, numbers aside, that the old one did not. */
-function failsAlike(before: Outcome, after: Outcome): boolean {
-  if (before.passed) return false;
-  if (after.failures.size > 0) return after.failures.isSubsetOf(before.failures);
-  const lines = ({ log }: Outcome): Set<string> => new Set(log.replace(/\d+/g, '0').split('\n'));
-  return before.failures.size === 0 && lines(after).isSubsetOf(lines(before));
+  return cutShort(`Stopped after ${MAX_CHECK_MINUTES} minutes. A check must end by itself.`);
 }

@@ -1,6 +1,7 @@
 import type { CheckResult } from '../../common/changes.ts';
 import { fenced, paragraphs, tail } from '../../common/text.ts';
 import { detectCheck } from '../checks/detect-check.ts';
+import { withEnvironments } from '../checks/project-files.ts';
 import { runCheck } from '../checks/run-check.ts';
 import type { Desk } from '../desks/desk.ts';
 import { addTask, likeliestAuthor } from './add-task.ts';
@@ -19,7 +20,8 @@ export async function settleCheck({ office, runId, mandate, signal }: Checker): 
   const chosen = options.check === undefined ? log.state().settings.check : options.check;
   if (chosen !== undefined) return chosen;
 
-  const detected = await detectCheck((path) => changes.read(snapshot, path), await changes.files());
+  const read = withEnvironments(office.workspace, (path) => changes.read(snapshot, path));
+  const detected = await detectCheck(read, await changes.files());
   if (!detected) return null;
   if (mandate.trust) {
     log.append(runId, { type: 'check.chosen', command: detected });
@@ -56,6 +58,7 @@ export async function checkTree(
       command,
       base: trees.base,
       tree: trees.tree,
+      workspace: office.workspace,
       changes: office.changes,
       open,
       signal,

@@ -99,7 +99,7 @@ async function work(shift: Shift): Promise<void> {
       run().check?.covers !== proposal.tree && (await checkTree(shift, { ...proposal, covers: proposal.tree }));
     // The check would only complain of the work that a failed task has left undone.
     const complete = workTasks(run()).every(({ status, replaced }) => status === 'done' || replaced);
-    if (check && check.status === 'failed' && complete && repairs++ < MAX_CHECK_REPAIRS) {
+    if (check && check.status === 'failed' && !check.cannotStart && complete && repairs++ < MAX_CHECK_REPAIRS) {
       requestRepair(shift, check);
       continue;
     }

@@ -1,4 +1,4 @@
-import { constants, existsSync } from 'node:fs';
+import { constants, existsSync, lstatSync, mkdirSync, readlinkSync, symlinkSync } from 'node:fs';
 import { cp, glob, lstat, mkdir, readdir, readFile, readlink, rm, symlink, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { entriesOf, isWithin, makeFolderIn, realPath } from './real-paths.ts';
@@ -40,9 +40,18 @@ export async function copyFolder(source: string, target: string): Promise<void> 
   await mkdir(target, { recursive: true });
   if (process.platform !== 'linux') {
     const options = { recursive: true, verbatimSymlinks: true, preserveTimestamps: true };
-    return cp(source, target, { ...options, mode: constants.COPYFILE_FICLONE });
+    const filter = process.platform === 'win32' ? copyJunction : undefined;
+    return cp(source, target, { ...options, filter, mode: constants.COPYFILE_FICLONE });
   }
   requireCopied(source, await runTool('cp', [...CP_OPTIONS, '-T', source, target]));
+}
+
+/** On Windows any other link takes a privilege to make. False if there is nothing left to copy. */
+function copyJunction(source: string, target: string): boolean {
+  if (!lstatSync(source).isSymbolicLink()) return true;
+  mkdirSync(path.dirname(target), { recursive: true });
+  symlinkSync(readlinkSync(source), target, 'junction');
+  return false;
 }
 
 export function requireCopied(source: string, { stderr }: { stderr: string }): void {
@@ -65,7 +74,11 @@ export async function copyDependencies(options: SandboxOptions, cleanup: AsyncDi
 }
 
 /** Launchers and editable installs name the workspace. Left so, `.venv/bin/pip` in the copy would change the original. */
-const NAMES_ITS_OWN_PATH = ['{bin,.bin}/*', 'pyvenv.cfg', 'lib/*/site-packages/{*.pth,*.egg-link,__editable__*.py}'];
+const NAMES_ITS_OWN_PATH = [
+  '{bin,.bin,Scripts}/*',
+  'pyvenv.cfg',
+  '{lib/*,Lib}/site-packages/{*.pth,*.egg-link,__editable__*.py}',
+];
 const MAX_LAUNCHER_BYTES = 1 << 20;
 
 async function relocate(dir: string, { workspace, copy }: SandboxOptions): Promise<void> {
@@ -75,8 +88,10 @@ async function relocate(dir: string, { workspace, copy }: SandboxOptions): Promi
     const target = await readlink(link);
     if (!isWithin(target, workspace) || realPath(entry.parentPath) !== realUnder(dir, entry.parentPath)) continue;
     await rm(link);
-    await symlink(path.join(copy, path.relative(workspace, target)), link);
+    await symlink(path.join(copy, path.relative(workspace, target)), link, 'junction');
   }
+  // On Windows pip's launcher is a binary that names the original environment. `python -m pip` still works.
+  for await (const name of glob('Scripts/pip*.exe', { cwd: dir })) await rm(path.join(dir, name));
   const asBytes = (text: string): string => Buffer.from(text).toString('latin1');
   const named = new RegExp(`${RegExp.escape(asBytes(workspace))}(?![\\w.-])`, 'g');
   for await (const name of glob(NAMES_ITS_OWN_PATH, { cwd: dir })) {

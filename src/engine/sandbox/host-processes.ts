@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import path from 'node:path';
+import { startProgram } from '../../platform/start-program.ts';
 import { isWithin } from './real-paths.ts';
 import type { OpenedSandbox, Sandbox, SandboxOptions } from './sandbox.ts';
 
@@ -18,6 +19,7 @@ export async function hostProcesses(
     env: { GOMI_REAP: mark },
     stdio: ['pipe', 'ignore', 'inherit'],
     detached: true,
+    windowsHide: true,
   });
   await once(reaper, 'spawn');
   const reaped = once(reaper, 'exit');
@@ -40,7 +42,7 @@ export async function hostProcesses(
     launch,
     spawn(argv, extra) {
       const { file, args, cwd, env } = launch(argv);
-      const child = spawn(file, args, { cwd, env: { ...env, ...extra }, detached: true });
+      const child = startProgram([file, ...args], { cwd, env: { ...env, ...extra } });
       const { pid } = child;
       if (pid === undefined) return child;
       reaper.stdin.write(`${pid}\n`);

@@ -1,9 +1,10 @@
 import { lstatSync, mkdirSync, readdirSync, realpathSync, type Dirent } from 'node:fs';
 import path from 'node:path';
+import { isInside } from '../../platform/real-path.ts';
 
-/** Whether `inner` is `outer` or lies under it. Both are absolute and normal. */
+/** Whether `inner` is `outer` or lies under it. A relative path lies nowhere. */
 export function isWithin(inner: string, outer: string): boolean {
-  return inner === outer || inner.startsWith(outer.endsWith(path.sep) ? outer : outer + path.sep);
+  return path.isAbsolute(inner) && isInside(outer, inner);
 }
 
 /** Undefined if the path is relative, missing or out of this user's reach. */

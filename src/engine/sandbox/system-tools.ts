@@ -16,6 +16,8 @@ export async function runTool(
  * work folder has mode 000, and Go makes its module cache read-only.
  */
 export async function removeFolder(dir: string): Promise<void> {
+  // On Windows a process holds its folder for a moment after its end.
+  if (process.platform === 'win32') return rm(dir, { recursive: true, force: true, maxRetries: 10 });
   if (!(await runTool('rm', ['-rf', '--', dir])).failed) return;
   await runTool('chmod', ['-R', 'u+rwX', dir]);
   await rm(dir, { recursive: true, force: true, maxRetries: 3 });

@@ -69,6 +69,11 @@ export function installedParts({ install }: SandboxOptions): { target: string; s
   });
 }
 
+/** Whether a folder is a Python virtual environment. */
+export function isEnvironment(dir: string): boolean {
+  return existsSync(path.join(dir, 'pyvenv.cfg'));
+}
+
 function isProgram(file: string): boolean {
   const stats = statSync(file);
   return stats.isFile() && (stats.mode & 0o111) !== 0;

@@ -30,7 +30,7 @@ async function isAllOwn(source: string, limits: readonly string[]): Promise<bool
   return !stdout;
 }
 
-async function overlay(source: string, dir: string): Promise<Layer> {
+export async function overlay(source: string, dir: string): Promise<Layer> {
   const [upper, work] = [path.join(dir, 'upper'), path.join(dir, 'work')];
   await Promise.all([upper, work].map((folder) => mkdir(folder, { recursive: true })));
   return { how: ['--overlay-src', source, '--overlay', upper, work], written: upper };

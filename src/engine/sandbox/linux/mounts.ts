@@ -4,8 +4,8 @@ import { findDependencies } from '../dependencies.ts';
 import { userHome } from '../environment.ts';
 import { isWithin, makeFolderIn, realPath } from '../real-paths.ts';
 import type { SandboxOptions } from '../sandbox.ts';
-import { credentialsIn, findCaches, findToolchains, installedParts } from '../toolchains.ts';
-import { cacheLayer, dependencyLayer } from './layers.ts';
+import { credentialsIn, findCaches, findToolchains, installedParts, isEnvironment } from '../toolchains.ts';
+import { cacheLayer, dependencyLayer, overlay } from './layers.ts';
 
 /**
  * All that a sandbox sees of the system. It is a list, not `/` less some folders, because a read-only mount does not
@@ -101,13 +101,20 @@ export async function prepareFileSystem(
   });
 
   const toolchains = findToolchains(options, SYSTEM);
+  let count = 0;
+  const layerDir = (): string => path.join(folders.layers, String(count++));
+  // An install goes into the project's virtual environment, which Poetry and others keep outside the workspace.
+  const showToolchain = async (target: string): Promise<Mount> =>
+    !readOnly && (isEnvironment(target) || target.endsWith('virtualenvs')) && canOverlay(target)
+      ? { ...(await overlay(target, layerDir())), target, exposes: true }
+      : show(target);
   const mounts: Mount[] = [
     ...systemMounts().map((mount) => (mount.target === '/opt' && mount.exposes ? show('/opt') : mount)),
     { target: '/tmp', how: ['--bind', folders.temp], isPrivate: true },
     { target: '/var/tmp', how: ['--dir'] },
     { target: OWN_FILES, how: ['--ro-bind', folders.own] },
     ...(user === '/' ? [] : [{ target: user, how: ['--bind', folders.home], isPrivate: true }]),
-    ...toolchains.map(show),
+    ...(await Promise.all(toolchains.map(showToolchain))),
     ...installMounts(options),
     { target: workspace, how: [readOnly ? '--ro-bind' : '--bind', copy] },
   ];
@@ -128,8 +135,6 @@ export async function prepareFileSystem(
     mounts.push({ target, how, isPrivate: stats.isDirectory() });
   }
 
-  let count = 0;
-  const layerDir = (): string => path.join(folders.layers, String(count++));
   const sources = findDependencies(options).map(({ source }) => source);
   const dependencies = sources.map(async (source): Promise<Mount> => {
     const layer = readOnly ? show(source) : await dependencyLayer(source, layerDir(), canOverlay(source));
@@ -150,7 +155,7 @@ export async function prepareFileSystem(
     mountPoints: mounts.flatMap(
       ({ target }) => (isWithin(target, workspace) && path.relative(workspace, target)) || [],
     ),
-    dependencies: sources,
+    dependencies: [...sources, ...toolchains.filter(isEnvironment)],
     written: mounts.flatMap(({ written }) => written ?? []),
   };
 }

@@ -29,9 +29,6 @@ NEAR.addSubnet('169.254.0.0', 16);
 NEAR.addSubnet('::', 127, 'ipv6');
 NEAR.addSubnet('fe80::', 10, 'ipv6');
 
-/** OMP fetches a list of models at each start, and has no switch for that. It works without, so nobody is asked. */
-const UNWANTED = 'catalog.stencil.so:443';
-
 const ONE_HOP = /^(proxy-.*|connection|keep-alive|te|upgrade)$/;
 
 export function openFilter(
@@ -50,7 +47,7 @@ export function openFilter(
     const target = parseTarget(text);
     if (!target || target.host.startsWith('*')) throw new Refused('That is not a host and a port.');
     const name = nameOf(target);
-    if (isListed(target) || (name !== UNWANTED && (await options.allowHost(name)))) return target;
+    if (isListed(target) || (await options.allowHost(name))) return target;
     throw new Refused(`The user has not allowed this sandbox to reach ${name}.`);
   }
 

@@ -65,7 +65,7 @@ for await (const line of createInterface({ input: process.stdin })) {
 }
 
 if (process.platform === 'win32') {
-  for (const pid of leaders) spawnSync('taskkill', ['/T', '/F', '/PID', String(pid)]);
+  for (const pid of leaders) spawnSync('taskkill', ['/T', '/F', '/PID', String(pid)], { windowsHide: true });
 } else {
   // Again and again, as a process can fork while the list is read. One that has become root's cannot be ended.
   for (let round = 0, left = members(); left.size > 0 && round < 200; round++, left = members()) {
