@@ -1,7 +1,7 @@
 // The groups of panels that the pane and the tab arrange.
 import { FolderOpen, Settings, SquareTerminal } from 'lucide-react';
-import type { ReactNode } from 'react';
-import { isActive } from '../../common/state.ts';
+import { useLayoutEffect, useRef, type ReactNode } from 'react';
+import { isActive, isReviewable } from '../../common/state.ts';
 import { Activity } from '../panels/activity.tsx';
 import { Button } from '../panels/controls.tsx';
 import { Conversation, Outcome } from '../panels/conversation.tsx';
@@ -13,7 +13,7 @@ import { Roster } from '../panels/roster.tsx';
 import { Runs } from '../panels/runs.tsx';
 import { runCommand } from './actions.ts';
 import type { RunLog } from './run-log.ts';
-import { useOffice, useRun } from './store.ts';
+import { liveRun, surface, useOffice, useRun } from './store.ts';
 
 /** The run on show. Whichever of the plan and the proposal is the matter at hand comes first. */
 export function Work(): ReactNode {
@@ -51,9 +51,24 @@ export function Team(): ReactNode {
 export function Column({ name, children }: { name: string; children: ReactNode }): ReactNode {
   const desk = useOffice((office) => office.desk);
   const member = useOffice((office) => office.state.staff.find(({ id }) => id === office.desk?.memberId));
+  const column = useRef<HTMLDivElement>(null);
+  const runId = useOffice((office) => office.memory.runId);
+  const shared = useOffice((office) => office.surfaces.length > 1);
+  // Another run, or the other page coming or going, makes it a different column.
+  useLayoutEffect(() => {
+    column.current?.scrollTo({ top: 0 });
+  }, [runId, shared]);
+  // The diff covers the office tab, and the decision goes on in the pane.
+  const reviewing = useOffice((office) => {
+    const run = liveRun(office);
+    return run !== undefined && isReviewable(run) && run.viewedTree !== undefined;
+  });
+  useLayoutEffect(() => {
+    if (reviewing && surface === 'pane') column.current?.querySelector('.section-proposal')?.scrollIntoView();
+  }, [reviewing, runId, shared]);
   return (
     <div className={`stack ${name}`}>
-      <div className="column" inert={member !== undefined}>
+      <div className="column" ref={column} tabIndex={-1} inert={member !== undefined}>
         {children}
       </div>
       {member && <MemberDesk key={`${member.id} ${desk?.taskId}`} member={member} taskId={desk?.taskId} />}

@@ -20,13 +20,22 @@ interface Bubble extends Wish {
 }
 
 const MAX_WIDTH = 196;
-const PADDING = 24;
-/** A little over the average at 12 px. The size is fixed before layout, and text that does not fit is cut. */
-const LETTER_WIDTH = 6.5;
+const PADDING = 22;
+const ruler = new OffscreenCanvas(1, 1).getContext('2d') as OffscreenCanvasRenderingContext2D;
+
+/** A bubble's size is needed before layout, to find it a place. The fonts are those of `.scene-bubble`. */
+function widthOf(text: string, font: string): number {
+  ruler.font = `${font} 'Inter Variable', sans-serif`;
+  ruler.textRendering = 'geometricPrecision';
+  return ruler.measureText(text).width;
+}
 
 function sizeFor(text: string, heading: string): Pick<Wish, 'width' | 'height'> {
-  const needed = Math.ceil(Math.max(text.length, heading.length) * LETTER_WIDTH) + PADDING;
-  return { width: Math.min(needed, MAX_WIDTH), height: needed > MAX_WIDTH ? 57 : 42 };
+  const line = widthOf(text, '500 12px');
+  const wraps = line + PADDING > MAX_WIDTH;
+  // Two lines seldom break in the middle, so each gets room for a word more.
+  const needed = Math.max(wraps ? line / 2 + 36 : line, widthOf(heading, '700 10.5px'));
+  return { width: Math.min(Math.ceil(needed) + PADDING, MAX_WIDTH), height: wraps ? 57 : 42 };
 }
 
 /** Calls for the user first, then the newest speech. Each member has one bubble at most. */

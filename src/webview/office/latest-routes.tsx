@@ -4,6 +4,7 @@ import { cueOf } from './cues.ts';
 import type { SceneProps } from './scene-props.ts';
 
 const SHOWN = 3;
+const DEEDS = { assignment: 'gave a task to', handoff: 'handed off to' };
 const CLOCK = new Intl.DateTimeFormat(undefined, { hour: '2-digit', minute: '2-digit', hourCycle: 'h23' });
 
 interface Entry {
@@ -19,7 +20,7 @@ function latest({ staff, run, events }: Pick<SceneProps, 'staff' | 'run' | 'even
   for (const event of events.toReversed()) {
     const cue = run && cueOf(event, run);
     if (!cue || cue.kind === 'finished' || cue.kind === 'remark') continue;
-    const deed = cue.kind === 'note' ? 'pinned a note' : `→ ${nameOf(cue.to)}: ${cue.text}`;
+    const deed = cue.kind === 'note' ? 'pinned a note' : `${DEEDS[cue.kind]} ${nameOf(cue.to)}`;
     entries.push({ seq: event.seq, at: event.at, kind: cue.kind, text: `${nameOf(cue.from)} ${deed}` });
     if (entries.length === SHOWN) break;
   }

@@ -12,7 +12,7 @@ function line({ seq, at, tone, text }: EventLine): ReactNode {
     <li key={seq}>
       <span className={`dash ${tone}`} />
       <time>{clockTime(at)}</time>
-      <span>{text}</span>
+      <span className={tone === 'quiet' ? 'muted' : undefined}>{text}</span>
     </li>
   );
 }
@@ -27,7 +27,7 @@ export function Activity({ log }: { log: RunLog }): ReactNode {
       {log.loading && <p className="muted">Loading the log…</p>}
       <Capped
         items={eventLines(staff, run, log.events, MAX_LINES)}
-        first={8}
+        first={5}
         className="events"
         label="Events, newest first"
       >

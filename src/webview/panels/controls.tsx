@@ -15,14 +15,23 @@ interface ButtonProps extends Omit<ComponentProps<'button'>, 'onClick'> {
   onPress: () => unknown;
 }
 
+/** Longer than it takes for an action's events to be drawn. */
+const SETTLE_MS = 200;
+
 export function Button(props: ButtonProps): ReactNode {
   const { kind = 'plain', icon: Icon, label, onPress, className = '', children, ...rest } = props;
   const [busy, setBusy] = useState(false);
-  const press = async (): Promise<void> => {
+  const press = async (button: HTMLElement): Promise<void> => {
     if (busy) return;
+    const around = [button.closest('section'), button.closest<HTMLElement>('.column')];
     setBusy(true);
     await attempt(onPress);
     setBusy(false);
+    // A button such as Accept goes with what it settles, and the keyboard must not fall back to the top of the page.
+    setTimeout(() => {
+      if (button.isConnected || !document.hasFocus() || document.activeElement !== document.body) return;
+      around.find((part) => part?.isConnected)?.focus({ preventScroll: true });
+    }, SETTLE_MS);
   };
   return (
     <button
@@ -31,7 +40,7 @@ export function Button(props: ButtonProps): ReactNode {
       aria-label={label}
       title={label}
       aria-busy={busy || undefined}
-      onClick={() => void press()}
+      onClick={({ currentTarget }) => void press(currentTarget)}
       {...rest}
     >
       {Icon && <Icon size={14} aria-hidden />}

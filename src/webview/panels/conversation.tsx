@@ -8,8 +8,7 @@ import { useOffice, useReplaying, useRun } from '../app/store.ts';
 import { Avatar } from '../art/avatar.tsx';
 import { Button, Section } from './controls.tsx';
 import { Markdown } from './markdown.tsx';
-import { RUN_STATES } from './names.ts';
-import { CEO } from './needs-you.tsx';
+import { CEO, RUN_STATES } from './names.ts';
 
 /** How a run ended, where that is not a proposal: the CEO's answer, or what went wrong. */
 export function Outcome(): ReactNode {

@@ -76,6 +76,10 @@ function describe(staff: readonly Member[], run: Run, event: RunEvent): [Tone, s
       return ['quiet', event.answer === undefined ? 'A question was withdrawn' : `You answered: ${event.answer}`];
     case 'note.added':
       return ['quiet', `${who(event.note.taskId)} noted: ${event.note.text}`];
+    case 'criteria.reviewed': {
+      const met = event.verdicts.filter((verdict) => verdict.met).length;
+      return [met < event.verdicts.length ? 'failed' : 'done', `QA found ${met} of ${event.verdicts.length} criteria met`];
+    }
     case 'proposal.made':
       return ['done', `Revision ${event.proposal.revision} holds ${plural(event.proposal.files.length, 'file')}`];
     case 'proposal.conflicted':

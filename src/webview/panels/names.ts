@@ -7,6 +7,8 @@ import type { Tone } from './controls.tsx';
 
 export type Person = Pick<Member, 'id' | 'role' | 'name'>;
 
+export const CEO = { id: 'ceo', role: 'ceo' } as const;
+
 /** Who has a task. Before it starts, or once its member has left, that is its department. */
 export function ownerOf(staff: readonly Member[], task: Pick<Task, 'role' | 'memberId'>): Person {
   const id = task.memberId ?? task.role;

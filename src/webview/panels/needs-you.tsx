@@ -9,9 +9,7 @@ import { Avatar } from '../art/avatar.tsx';
 import { Mascot } from '../art/mascot.tsx';
 import { Button, Capped, Reply, Section } from './controls.tsx';
 import { Markdown } from './markdown.tsx';
-import { authorOf, CHECK_NAMES, clockTime } from './names.ts';
-
-export const CEO = { id: 'ceo', role: 'ceo' } as const;
+import { authorOf, CEO, CHECK_NAMES, clockTime } from './names.ts';
 
 /** Everything that waits for the user, in every run. Questions come first, because an agent stands still for each. */
 export function NeedsYou(): ReactNode {

@@ -8,6 +8,7 @@ import { isAsleep } from '../../common/staff.ts';
 import { call } from '../app/actions.ts';
 import { useOffice, useStaff } from '../app/store.ts';
 import { Button, Reply } from './controls.tsx';
+import { CriteriaEditor, withoutBlanks } from './criteria.tsx';
 import { Markdown } from './markdown.tsx';
 import { PlanGraph } from './plan-graph.tsx';
 
@@ -36,7 +37,7 @@ export function PlanEditor({ runId, proposed }: { runId: string; proposed: Plan 
   const accept = async (): Promise<void> => {
     if (plan.tasks.some(({ title }) => !title.trim()))
       throw new Error('A task has no title. Give it one, or remove it.');
-    await call('plan.accept', { runId, plan: edited });
+    await call('plan.accept', { runId, plan: edited && { ...edited, criteria: withoutBlanks(edited.criteria ?? []) } });
     setPlan(undefined);
   };
 
@@ -60,6 +61,9 @@ export function PlanEditor({ runId, proposed }: { runId: string; proposed: Plan 
           </Button>
         )}
       </div>
+      {proposed.criteria && proposed.criteria.length > 0 && (
+        <CriteriaEditor lines={plan.criteria ?? []} onChange={(criteria) => setPlan({ ...plan, criteria })} />
+      )}
       <div className="decision">
         <div className="buttons fill">
           <Button kind="primary" icon={Check} disabled={plan.tasks.length === 0} onPress={accept}>

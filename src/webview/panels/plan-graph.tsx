@@ -22,7 +22,7 @@ export const TASK_STATES: Partial<Record<IconState, { name: string; tone: Tone }
   asleep: { name: 'Asleep', tone: 'quiet' },
 };
 
-const NODE_Y = 21;
+const NODE_Y = 15;
 const LANE_WIDTH = 13;
 const MAX_GRAPH_WIDTH = 48;
 

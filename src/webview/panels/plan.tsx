@@ -1,4 +1,4 @@
-import { Pause, Play, ScrollText, X } from 'lucide-react';
+import { Pause, Play, ScrollText } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { isAsleep, type Member } from '../../common/staff.ts';
 import { isActive, isBlocked, workTasks, type Run, type Task } from '../../common/state.ts';
@@ -6,11 +6,13 @@ import { plural } from '../../common/text.ts';
 import { duration, excerpt, joined, usageText } from '../../common/wording.ts';
 import { call, openMember } from '../app/actions.ts';
 import { useReplaying, useRun, useStaff } from '../app/store.ts';
-import type { IconState } from '../art/state-icon.tsx';
-import { Button, Section } from './controls.tsx';
+import { Avatar } from '../art/avatar.tsx';
+import { StateIcon, type IconState } from '../art/state-icon.tsx';
+import { Button, Capped, Section } from './controls.tsx';
+import { Criteria } from './criteria.tsx';
 import { HowItGoes } from './how-it-goes.tsx';
 import { Markdown } from './markdown.tsx';
-import { progressOf } from './names.ts';
+import { CEO, progressOf } from './names.ts';
 import { PlanEditor } from './plan-editor.tsx';
 import { PlanGraph, TASK_STATES } from './plan-graph.tsx';
 import { TaskControls } from './task-controls.tsx';
@@ -44,7 +46,9 @@ function RunControls({ run: { id: runId, paused, status } }: { run: Run }): Reac
           {paused ? 'Resume' : 'Pause'}
         </Button>
       )}
-      <Button className="small" icon={X} label="Cancel run" onPress={() => call('run.cancel', { runId })} />
+      <Button className="small" label="Cancel run" onPress={() => call('run.cancel', { runId })}>
+        Cancel
+      </Button>
     </>
   );
 }
@@ -61,14 +65,40 @@ function PlanBody({ run }: { run: Run }): ReactNode {
   const replaying = useReplaying();
   const tasks = workTasks(run);
   if (run.status === 'awaiting-plan' && run.plan) {
-    if (!replaying) return <PlanEditor key={run.id} runId={run.id} proposed={run.plan} />;
+    if (!replaying) {
+      const replaced = tasks.filter(({ id }) => run.replaces?.includes(id));
+      return (
+        <>
+          {replaced.length > 0 && (
+            <div className="card notice failed">
+              <strong>This plan takes over from what did not finish</strong>
+              <Capped items={replaced} first={3} className="bullets" label="Unfinished tasks">
+                {({ id, title, error }) => <li key={id}>{error ? `${title}: ${excerpt(error)}` : title}</li>}
+              </Capped>
+            </div>
+          )}
+          <PlanEditor key={run.id} runId={run.id} proposed={run.plan} />
+        </>
+      );
+    }
     return (
       <PlanGraph tasks={run.plan.tasks} stateOf={() => 'queued'} detail={({ prompt }) => <Markdown text={prompt} />} />
     );
   }
   if (run.status === 'planning') {
     const doing = run.tasks.find(({ status }) => status === 'working')?.doing;
-    return <p className="muted">{joined('The CEO is planning', doing && excerpt(doing, 80))}</p>;
+    return (
+      <div className="card">
+        <div className="who">
+          <Avatar member={CEO} size={30} />
+          <span className="lines">
+            <strong>The CEO is planning</strong>
+            {doing && <small>{doing}</small>}
+          </span>
+          <StateIcon state="working" />
+        </div>
+      </div>
+    );
   }
   if (tasks.length === 0) return <p className="muted">This request has no tasks.</p>;
   const states = new Map(tasks.map((task) => [task, stateOf(staff, run, task)]));
@@ -84,6 +114,10 @@ function PlanBody({ run }: { run: Run }): ReactNode {
         tasks={tasks}
         stateOf={(task) => states.get(task) ?? 'queued'}
         detail={(task) => <TaskDetail run={run} task={task} />}
+      />
+      <Criteria
+        criteria={run.plan?.criteria ?? []}
+        verdicts={run.review?.tree === run.proposal?.tree ? run.review?.verdicts : undefined}
       />
     </>
   );

@@ -11,6 +11,8 @@ export function TaskControls({ run, task }: { run: Run; task: Task }): ReactNode
   if (replaying || ['applied', 'rejected', 'undone'].includes(run.status)) return null;
   const target = { runId: run.id, taskId: task.id };
   const { status } = task;
+  // Retrying a task that a cancelled run never started takes the run up again.
+  const leftOver = status === 'queued' && run.status === 'cancelled';
   return (
     <>
       {status === 'working' && (
@@ -23,7 +25,7 @@ export function TaskControls({ run, task }: { run: Run; task: Task }): ReactNode
               Stop
             </Button>
           )}
-          {(status === 'failed' || status === 'skipped') && (
+          {(status === 'failed' || (status === 'skipped' && !task.replaced) || leftOver) && (
             <Button icon={RotateCw} onPress={() => call('task.retry', target)}>
               Retry
             </Button>
