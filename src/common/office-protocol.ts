@@ -6,6 +6,7 @@ import type { WorkspaceState } from './state.ts';
 /** All that a page may ask of the engine. Approving, trusting and settings are commands, which the host runs. */
 export const OFFICE_METHODS = [
   'workspace.files',
+  'workspace.warm',
   'staff.hire',
   'staff.offboard',
   'staff.change',
@@ -55,6 +56,9 @@ export type Surface = 'pane' | 'tab';
 /** The parts of the office that one page, or the host, can bring into view on every page. */
 export const PLACES = ['composer', 'needs', 'plan', 'proposal', 'notes', 'guide'] as const;
 export type Place = (typeof PLACES)[number];
+
+/** While both pages are on screen, these are in the pane and the rest are in the tab. */
+export const PANE_PLACES: readonly Place[] = ['needs', 'notes', 'guide'];
 
 export const MAX_HISTORY = 50;
 

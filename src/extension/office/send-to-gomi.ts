@@ -1,28 +1,22 @@
 // "Send to Gomi": a selection, a problem or a failed terminal command becomes an attachment of the next request.
 import path from 'node:path';
-import { stripVTControlCharacters } from 'node:util';
 import * as vscode from 'vscode';
 import { MAX_REQUEST_CHARS } from '../../common/limits.ts';
-import { paragraphs, tail } from '../../common/text.ts';
+import { paragraphs } from '../../common/text.ts';
 import { excerpt } from '../../common/wording.ts';
+import { watchCommands } from '../bridge/last-command.ts';
 import type { Engines } from '../engines.ts';
 import { registerCommands } from '../messages.ts';
 import type { Hub } from './hub.ts';
 import type { Views } from './views.ts';
 
-const MAX_OUTPUT_CHARS = 20_000;
+const MAX_CODE_CHARS = 20_000;
 const MAX_PROBLEMS_LISTED = 500;
 const LINES_AROUND_PROBLEM = 5;
 
 interface Problem {
   uri: vscode.Uri;
   diagnostic: vscode.Diagnostic;
-}
-
-interface Failure {
-  command: string;
-  exitCode: number;
-  output: Promise<string>;
 }
 
 const isProblem = ({ severity }: vscode.Diagnostic): boolean => severity <= vscode.DiagnosticSeverity.Warning;
@@ -33,8 +27,8 @@ export function registerSendToGomi(context: vscode.ExtensionContext, engines: En
   const track = (editor = vscode.window.activeTextEditor): void => {
     if (editor) last = { document: editor.document, selection: editor.selection };
   };
-  const outputs = new WeakMap<vscode.TerminalShellExecution, Promise<string>>();
-  const failures = new WeakMap<vscode.Terminal, Failure>();
+  const lastCommand = watchCommands(context);
+  const failures = new WeakMap<vscode.Terminal, ReturnType<typeof lastCommand>>();
   const offerFailure = (terminal = vscode.window.activeTerminal): void =>
     void vscode.commands.executeCommand(
       'setContext',
@@ -104,16 +98,16 @@ export function registerSendToGomi(context: vscode.ExtensionContext, engines: En
     const text = paragraphs(
       `${source ? `${source}: ` : ''}${message}`,
       `From line ${first + 1}:`,
-      code.slice(0, MAX_OUTPUT_CHARS),
+      code.slice(0, MAX_CODE_CHARS),
     );
     await send(`${placeOf(problem)} ${message}`, text, problem.uri);
   }
 
   async function sendFailedCommand(): Promise<void> {
-    const failure = vscode.window.activeTerminal && failures.get(vscode.window.activeTerminal);
+    const failure = vscode.window.activeTerminal && (await failures.get(vscode.window.activeTerminal))?.command;
     if (!failure) throw new Error('No command has failed in this terminal, or its shell does not report commands.');
-    const { command, exitCode, output } = failure;
-    await send(`Failed: ${command}`, paragraphs(`$ ${command}`, await output, `Exit status ${exitCode}`));
+    const { commandLine, exitCode, output } = failure;
+    await send(`Failed: ${commandLine}`, paragraphs(`$ ${commandLine}`, output.trim(), `Exit status ${exitCode}`));
   }
 
   registerCommands(context, {
@@ -125,10 +119,8 @@ export function registerSendToGomi(context: vscode.ExtensionContext, engines: En
     vscode.window.onDidChangeActiveTextEditor(track),
     vscode.window.onDidChangeTextEditorSelection(() => track()),
     vscode.window.onDidChangeActiveTerminal(offerFailure),
-    vscode.window.onDidStartTerminalShellExecution(({ execution }) => outputs.set(execution, readOutput(execution))),
     vscode.window.onDidEndTerminalShellExecution(({ terminal, execution, exitCode }) => {
-      const output = outputs.get(execution);
-      if (exitCode && output) failures.set(terminal, { command: execution.commandLine.value, exitCode, output });
+      if (exitCode && execution.commandLine.value.trim()) failures.set(terminal, lastCommand({}));
       offerFailure();
     }),
     vscode.languages.registerCodeActionsProvider(
@@ -148,11 +140,4 @@ export function registerSendToGomi(context: vscode.ExtensionContext, engines: En
       { providedCodeActionKinds: [vscode.CodeActionKind.QuickFix] },
     ),
   );
-}
-
-/** The end of what a command prints, without its colours. */
-async function readOutput(execution: vscode.TerminalShellExecution): Promise<string> {
-  let output = '';
-  for await (const data of execution.read()) output = (output + data).slice(-2 * MAX_OUTPUT_CHARS);
-  return tail(stripVTControlCharacters(output).replaceAll('\r\n', '\n').trim(), MAX_OUTPUT_CHARS);
 }

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import * as vscode from 'vscode';
-import type { Place, Surface } from '../../common/office-protocol.ts';
+import { PANE_PLACES, type Place, type Surface } from '../../common/office-protocol.ts';
 import type { Hub, PageLink } from './hub.ts';
 
 const PANE = 'gomi.pane';
@@ -11,7 +11,7 @@ const RESTORE_MS = 2000;
 export interface Views {
   openTab(preserveFocus?: boolean): void;
   openPane(): PromiseLike<unknown>;
-  /** Takes the user to a place: in the tab if that is on screen, or else in the pane. */
+  /** Takes the user to a place: on the page that has it, or else in the pane. */
   goTo(place: Place): Promise<void>;
 }
 
@@ -122,7 +122,8 @@ export function registerViews(context: vscode.ExtensionContext, hub: Hub): Views
     openTab,
     openPane,
     async goTo(place) {
-      if (tab?.visible) tab.reveal();
+      const inPane = PANE_PLACES.includes(place) && hub.onScreen().includes('pane');
+      if (tab?.visible && !inPane) tab.reveal();
       else await openPane();
       hub.show(place);
     },

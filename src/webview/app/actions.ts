@@ -13,6 +13,7 @@ import { askHost } from './host.ts';
 import { liveRun, useOffice } from './store.ts';
 
 const WANTED_MS = 1000;
+const WARM_UP_EVERY_MS = 60_000;
 
 const ask = (question: Ask): Promise<unknown> => askHost(question, useOffice.getState().surroundings.folder?.path);
 
@@ -62,6 +63,15 @@ export function show(place: Place, runId?: string): void {
 
 export function openMember(memberId: string | undefined, taskId?: string): void {
   useOffice.setState({ desk: memberId === undefined ? undefined : { memberId, taskId } });
+}
+
+let warmedAt = -Infinity;
+
+/** Starts the CEO's agent while the user is still typing. A failure shows when the request is sent. */
+export function warmUp(): void {
+  if (performance.now() - warmedAt < WARM_UP_EVERY_MS) return;
+  warmedAt = performance.now();
+  call('workspace.warm', {}).catch(() => {});
 }
 
 export function newConversation(): void {

@@ -23,6 +23,7 @@ export function Pane(): ReactNode {
           <RunHeading />
           <Scene log={log} compact visible={alone && visible} />
         </div>
+        {!alone && <h1 className="unseen">Gomi</h1>}
         <NeedsYou />
         {alone && <Work />}
         {alone && <Record log={log} />}

@@ -39,7 +39,11 @@ function sizeFor(text: string, heading: string): Pick<Wish, 'width' | 'height'> 
 }
 
 /** Calls for the user first, then the newest speech. Each member has one bubble at most. */
-function wishes({ occupants, proposalWaits }: OfficeModel, speeches: readonly Speech[], view: View): Bubble[] {
+function wishes(
+  { occupants, planWaits, proposalWaits }: OfficeModel,
+  speeches: readonly Speech[],
+  view: View,
+): Bubble[] {
   const at = (seat: Seat): Pick<Bubble, 'anchor' | 'seat' | 'opens'> => {
     const { left, top, width } = rectOnScreen(view, faceOf(seat));
     return { seat, anchor: [left + width / 2, top], opens: { kind: 'member', memberId: seat.member.id } };
@@ -48,8 +52,9 @@ function wishes({ occupants, proposalWaits }: OfficeModel, speeches: readonly Sp
     .filter(({ status }) => status.state === 'needs-you')
     .map(({ seat, status }): Bubble => {
       const call = { ...at(seat), key: seat.member.id, text: 'Needs you', width: 110, height: 28 };
-      const offers = proposalWaits && !status.task;
-      return offers ? { ...call, text: 'Proposal ready', width: 138, opens: { kind: 'proposal' } } : call;
+      if (status.task) return call;
+      if (planWaits) return { ...call, text: 'Plan ready', opens: { kind: 'wall' } };
+      return proposalWaits ? { ...call, text: 'Proposal ready', width: 132, opens: { kind: 'proposal' } } : call;
     });
   const seatOf = (id?: string): Seat | undefined => occupants.find(({ seat }) => seat.member.id === id)?.seat;
   const said = speeches.toReversed().flatMap(({ seq, memberId, from, text }): Bubble[] => {

@@ -18,6 +18,7 @@ export interface OfficeModel {
   darkRooms: Role[];
   board: BoardContent;
   wall: WallContent;
+  planWaits: boolean;
   proposalWaits: boolean;
 }
 
@@ -31,6 +32,7 @@ export function officeModel(staff: readonly Member[], seats: readonly Seat[], ru
     darkRooms: ROLES.filter((role) => isAsleep(staff, role) && !stillUp(role)),
     board: boardContent(run),
     wall: wallContent(run),
+    planWaits: run?.status === 'awaiting-plan',
     proposalWaits: run !== undefined && isReviewable(run),
   };
 }

@@ -3,7 +3,16 @@ import { useLayoutEffect, useRef, useState, type KeyboardEvent, type ReactNode }
 import { MAX_REQUEST_CHARS } from '../../common/limits.ts';
 import { ROUTE_TITLES } from '../../common/routes.ts';
 import { isReviewable } from '../../common/state.ts';
-import { attempt, call, followedRun, newConversation, remember, runCommand, sendRequest } from '../app/actions.ts';
+import {
+  attempt,
+  call,
+  followedRun,
+  newConversation,
+  remember,
+  runCommand,
+  sendRequest,
+  warmUp,
+} from '../app/actions.ts';
 import { liveRun, useInfo, useOffice } from '../app/store.ts';
 import { useLoaded } from '../app/use-loaded.ts';
 import { attach, attachImages, Attachments } from './attachments.tsx';
@@ -139,6 +148,7 @@ export function Composer(): ReactNode {
         }
         value={draft}
         onChange={({ target }) => {
+          warmUp();
           setDraft(target.value);
           setCaret(target.selectionStart);
           setActive(0);

@@ -53,7 +53,7 @@ export function Pill({ tone, children }: { tone: Tone; children: ReactNode }): R
   return <span className={`pill ${tone}`}>{children}</span>;
 }
 
-/** Runs `arrive` when the place is asked for. Focus moves only within a page that the user is already in. */
+/** Runs `arrive` when the place is asked for. Only the user's own actions ask, so the focus goes there too. */
 export function usePlace(place: Place | undefined, arrive: () => HTMLElement | null): void {
   const wanted = useOffice((office) => place !== undefined && office.wanted === place);
   useEffect(() => {
@@ -61,7 +61,7 @@ export function usePlace(place: Place | undefined, arrive: () => HTMLElement | n
     useOffice.setState({ wanted: undefined });
     const element = arrive();
     element?.scrollIntoView({ block: 'nearest' });
-    if (document.hasFocus()) element?.focus({ preventScroll: true });
+    element?.focus({ preventScroll: true });
   });
 }
 

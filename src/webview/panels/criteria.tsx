@@ -32,7 +32,13 @@ export function Criteria({ criteria, verdicts }: { criteria: readonly string[]; 
 }
 
 /** `lines` may have blank ones while they are being typed. */
-export function CriteriaEditor({ lines, onChange }: { lines: string[]; onChange: (lines: string[]) => void }): ReactNode {
+export function CriteriaEditor({
+  lines,
+  onChange,
+}: {
+  lines: string[];
+  onChange: (lines: string[]) => void;
+}): ReactNode {
   const [editing, setEditing] = useState(false);
   return (
     <>

@@ -1,4 +1,5 @@
 import type { RunEvent } from '../../common/events.ts';
+import { MANAGING_TURNS } from '../../common/plan.ts';
 import type { Member } from '../../common/staff.ts';
 import type { Run } from '../../common/state.ts';
 import { plural } from '../../common/text.ts';
@@ -59,7 +60,10 @@ function describe(staff: readonly Member[], run: Run, event: RunEvent): [Tone, s
     case 'task.started':
       return ['working', `${who(event.taskId)} started ${what(event.taskId)}`];
     case 'task.finished':
-      return ['done', `${who(event.taskId)} finished ${what(event.taskId)}`];
+      // A managing turn's outcome has a line of its own.
+      return MANAGING_TURNS.has(event.taskId)
+        ? undefined
+        : ['done', `${who(event.taskId)} finished ${what(event.taskId)}`];
     case 'task.failed':
       return ['failed', `${who(event.taskId)} did not finish ${what(event.taskId)}: ${event.error}`];
     case 'task.skipped':
@@ -78,7 +82,10 @@ function describe(staff: readonly Member[], run: Run, event: RunEvent): [Tone, s
       return ['quiet', `${who(event.note.taskId)} noted: ${event.note.text}`];
     case 'criteria.reviewed': {
       const met = event.verdicts.filter((verdict) => verdict.met).length;
-      return [met < event.verdicts.length ? 'failed' : 'done', `QA found ${met} of ${event.verdicts.length} criteria met`];
+      return [
+        met < event.verdicts.length ? 'failed' : 'done',
+        `QA found ${met} of ${event.verdicts.length} criteria met`,
+      ];
     }
     case 'proposal.made':
       return ['done', `Revision ${event.proposal.revision} holds ${plural(event.proposal.files.length, 'file')}`];

@@ -51,7 +51,7 @@ export function MemberDesk({ member, taskId }: { member: Member; taskId?: string
         <StaffingButton member={member} />
       </div>
       {run?.questions
-        .filter(({ taskId }) => !replaying && tasks.some(({ id }) => id === taskId))
+        .filter(({ taskId }) => !replaying && (taskId ? tasks.some(({ id }) => id === taskId) : member.id === 'ceo'))
         .map((question) => (
           <QuestionCard key={question.id} run={run} question={question} />
         ))}

@@ -44,7 +44,7 @@ export const CHECK_NAMES: Record<CheckBadge, string> = {
 };
 
 export function progressOf(run: Run): string | undefined {
-  const tasks = workTasks(run);
+  const tasks = workTasks(run).filter(({ status }) => status !== 'skipped');
   const done = tasks.filter(({ status }) => status === 'done').length;
   return tasks.length > 0 ? `${done} of ${tasks.length} done` : undefined;
 }

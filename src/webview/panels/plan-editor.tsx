@@ -46,6 +46,7 @@ export function PlanEditor({ runId, proposed }: { runId: string; proposed: Plan 
       {plan.summary && <Markdown text={plan.summary} />}
       <PlanGraph
         key={added}
+        editable
         opened={added}
         tasks={plan.tasks}
         stateOf={({ role }) => (isAsleep(staff, role) ? 'asleep' : 'queued')}

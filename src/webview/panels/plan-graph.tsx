@@ -1,3 +1,4 @@
+import { PencilLine } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { inDependencyOrder } from '../../common/plan.ts';
 import type { Task } from '../../common/state.ts';
@@ -33,9 +34,16 @@ interface PlanGraphProps<T> {
   detail: (task: T) => ReactNode;
   /** The task that is open at first. */
   opened?: string;
+  editable?: boolean;
 }
 
-export function PlanGraph<T extends GraphTask>({ tasks, stateOf, detail, opened }: PlanGraphProps<T>): ReactNode {
+export function PlanGraph<T extends GraphTask>({
+  tasks,
+  stateOf,
+  detail,
+  opened,
+  editable,
+}: PlanGraphProps<T>): ReactNode {
   const staff = useStaff();
   const [openId, setOpenId] = useState(opened);
   const ordered = inDependencyOrder(tasks);
@@ -84,7 +92,11 @@ export function PlanGraph<T extends GraphTask>({ tasks, stateOf, detail, opened 
                     {joined(owner.name, after.length > 0 && `after ${after.join(', ')}`)}
                   </small>
                 </span>
-                {label && <Pill tone={label.tone}>{label.name}</Pill>}
+                {editable && state === 'queued' ? (
+                  <PencilLine className="muted" size={13} aria-hidden />
+                ) : (
+                  label && <Pill tone={label.tone}>{label.name}</Pill>
+                )}
               </Button>
               {open && <div className="task-detail">{detail(task)}</div>}
             </div>

@@ -5,7 +5,7 @@ import { isActive, isBlocked, workTasks, type Run, type Task } from '../../commo
 import { plural } from '../../common/text.ts';
 import { duration, excerpt, joined, usageText } from '../../common/wording.ts';
 import { call, openMember } from '../app/actions.ts';
-import { useReplaying, useRun, useStaff } from '../app/store.ts';
+import { useOffice, useReplaying, useRun, useStaff } from '../app/store.ts';
 import { Avatar } from '../art/avatar.tsx';
 import { StateIcon, type IconState } from '../art/state-icon.tsx';
 import { Button, Capped, Section } from './controls.tsx';
@@ -20,15 +20,17 @@ import { TaskControls } from './task-controls.tsx';
 export function PlanSection(): ReactNode {
   const run = useRun();
   const replaying = useReplaying();
+  const newcomer = useOffice((office) => Object.keys(office.state.runs).length === 0);
+  const waiting = <p className="muted">Send a request. The CEO’s plan appears here for you to accept.</p>;
   return (
     <Section
       id="plan"
       place="plan"
-      title="Plan"
+      title={newcomer ? 'How it works' : 'Plan'}
       aside={run && progressOf(run)}
       actions={run && isActive(run) && !replaying && <RunControls run={run} />}
     >
-      {run ? <PlanBody run={run} /> : <HowItGoes />}
+      {run ? <PlanBody run={run} /> : newcomer ? <HowItGoes /> : waiting}
     </Section>
   );
 }

@@ -30,7 +30,7 @@ export function TaskControls({ run, task }: { run: Run; task: Task }): ReactNode
               Retry
             </Button>
           )}
-          {(status === 'failed' || (status === 'queued' && run.status === 'working')) && (
+          {(status === 'failed' || status === 'working' || (status === 'queued' && run.status === 'working')) && (
             <Button icon={SkipForward} onPress={() => call('task.skip', target)}>
               Skip
             </Button>
