@@ -2,10 +2,12 @@ import type { Frame } from 'playwright-core';
 import type { Ide } from './ide.ts';
 
 /** The steps of a run, as a user takes them in one of the office's pages. */
-function officeIn(frame: Frame) {
+function officeIn(ide: Ide, frame: Frame) {
   const button = (name: string | RegExp) => frame.getByRole('button', { name, exact: true });
   const region = (name: string) => frame.getByRole('region', { name, exact: true });
   const proposal = region('Proposal');
+  // A decision closes the diff, which may bring the office tab back, and the proposal with it.
+  const decided = (status: string) => ide.webview(`.section-proposal .pill:text-is("${status}")`);
   return {
     frame,
     button,
@@ -29,11 +31,11 @@ function officeIn(frame: Frame) {
     },
     async approve() {
       await button('Approve').click();
-      await proposal.getByText('Applied', { exact: true }).waitFor();
+      await decided('Applied');
     },
     async reject() {
       await button('Reject').click();
-      await proposal.getByText('Rejected', { exact: true }).waitFor();
+      await decided('Rejected');
     },
   };
 }
@@ -47,8 +49,8 @@ export async function openPane(ide: Ide) {
   return findPane(ide);
 }
 
-export const findPane = async (ide: Ide) => officeIn(await ide.webview('.pane .dock'));
-export const findTab = async (ide: Ide) => officeIn(await ide.webview('.tab .dock'));
+export const findPane = async (ide: Ide) => officeIn(ide, await ide.webview('.pane .dock'));
+export const findTab = async (ide: Ide) => officeIn(ide, await ide.webview('.tab .dock'));
 
 export async function openTab(ide: Ide) {
   await ide.command('Gomi: Open the Office');
