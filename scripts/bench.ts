@@ -6,9 +6,14 @@ const BENCHES: Record<string, () => Promise<{ bench: Bench }>> = {
   ide: () => import('./bench/ide.ts'),
   bridge: () => import('./bench/bridge.ts'),
   office: () => import('./bench/office.ts'),
+  memory: () => import('./bench/memory.ts'),
+  retrieval: () => import('./bench/retrieval.ts'),
 };
 
-const only = process.argv.slice(2);
+// Whatever follows `retrieval` and names no bench is a repository for it.
+const words = process.argv.slice(2);
+const args = words.filter((word, at) => !(word in BENCHES) && words.slice(0, at).includes('retrieval'));
+const only = words.filter((word) => !args.includes(word));
 const unknown = only.find((name) => !(name in BENCHES));
 if (unknown) throw new Error(`There is no bench "${unknown}". The benches are ${Object.keys(BENCHES).join(', ')}.`);
 
@@ -17,7 +22,7 @@ console.log('| work | Gomi | baseline | ratio | target | met |\n|---|---|---|---
 for (const [name, load] of Object.entries(BENCHES)) {
   if (only.length > 0 && !only.includes(name)) continue;
   const { bench } = await load();
-  for (const row of await bench()) console.log(`| ${cells(row).join(' | ')} |`);
+  for (const row of await bench(args)) console.log(`| ${cells(row).join(' | ')} |`);
 }
 
 function cells({ work, value, unit, baseline, atMost }: Row): string[] {

@@ -8,7 +8,8 @@ export interface Row {
   atMost?: number;
 }
 
-export type Bench = () => Promise<Row[]>;
+/** `args` are the words after its name on the command line. */
+export type Bench = (args: readonly string[]) => Promise<Row[]>;
 
 export function percentile(values: readonly number[], fraction: number): number {
   return values.toSorted((a, b) => a - b)[Math.ceil(values.length * fraction) - 1] ?? Number.NaN;

@@ -66,6 +66,7 @@ async function greetEngine({
   const closed = new Promise<void>((resolve) => socket.once('close', resolve)).then(() => connection.dispose());
   if (editor) {
     connection.onRequest('editor.buffers', () => editor.buffers());
+    connection.onRequest('editor.liveWorkspace', async () => (await editor.liveWorkspace?.()) ?? null);
     connection.onRequest<boolean, void>('editor.editBuffers', ({ edits }: { edits: UnsavedBuffer[] }) =>
       editor.editBuffers(edits),
     );

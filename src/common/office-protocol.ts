@@ -24,6 +24,13 @@ export const OFFICE_METHODS = [
   'question.answer',
   'proposal.patch',
   'proposal.check',
+  'notes.list',
+  'notes.add',
+  'notes.change',
+  'notes.delete',
+  'notes.clear',
+  'notes.export',
+  'notes.import',
 ] as const satisfies Method[];
 export type OfficeMethod = (typeof OFFICE_METHODS)[number];
 

@@ -1,6 +1,7 @@
 import type * as vscode from 'vscode';
 import { registerBridge } from './bridge/register-bridge.ts';
 import { registerEngines } from './engines.ts';
+import { registerMemorySearch } from './memory-search.ts';
 import { registerOffice } from './office/office.ts';
 import { registerReview } from './review/commands.ts';
 import { registerUpdates } from './updates.ts';
@@ -9,6 +10,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const engines = registerEngines(context);
   registerReview(context, engines);
   registerOffice(context, engines);
+  registerMemorySearch(context, engines);
   registerBridge(context, engines);
   registerUpdates(context, engines.install);
 }
