@@ -2,6 +2,7 @@ import type { Bench, Row } from './bench/measure.ts';
 import { build } from './build/steps.ts';
 
 const BENCHES: Record<string, () => Promise<{ bench: Bench }>> = {
+  runs: () => import('./bench/runs.ts'),
   scene: () => import('./bench/scene.ts'),
   ide: () => import('./bench/ide.ts'),
   bridge: () => import('./bench/bridge.ts'),

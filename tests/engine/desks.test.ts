@@ -1,4 +1,8 @@
+import { execFileSync } from 'node:child_process';
+import path from 'node:path';
 import { expect, test } from 'vitest';
+import { dist } from '../../scripts/repository.ts';
+import { OMP_PROVIDERS } from '../../src/engine/agents/omp-providers.ts';
 import { task } from '../support/engine.ts';
 import { tempDir } from '../support/files.ts';
 import { processesRunning } from '../support/running.ts';
@@ -13,7 +17,7 @@ test("a desk's agent takes the next task, and nothing of the last one reaches it
   const who = ['read', { path: '/proc/1/stat' }] as [string, object];
   const look = `ls; cat kept.txt; grep -rsa 'first-wor[d]s' . /tmp ~ /dev/shm`;
   const scripts = {
-    a: calls(who, ...litter.map((path): [string, object] => ['write', { path, content: 'first-words\n' }])),
+    a: calls(who, ...litter.map((file): [string, object] => ['write', { path: file, content: 'first-words\n' }])),
     b: calls(who, ['bash', { command: look }], ['write', { path: 'b.txt', content: 'b\n' }]),
   };
   const { gomi, model } = await withModel(tempDir({ 'kept.txt': 'original\n' }), (request) =>
@@ -21,7 +25,7 @@ test("a desk's agent takes the next task, and nothing of the last one reaches it
   );
   const plan = gomi.planFile([task('a'), task('b', 'frontend')]);
   const run = await gomi.json('run', 'Do it', '--trust', '--yes', '--plan', plan, '--concurrency', '1');
-  expect(run.files.map(({ path }) => path)).toEqual(['b.txt', 'kept.txt', 'mine.txt']);
+  expect(run.files.map((file) => file.path)).toEqual(['b.txt', 'kept.txt', 'mine.txt']);
 
   const [first, second] = ['a', 'b'].map((id) => model.requests.findLast((request) => taskIdOf(request) === id)!);
   expect(first.toolResults.slice(1)).toEqual(litter.map(() => expect.stringContaining('Successfully wrote')));
@@ -48,4 +52,14 @@ test("a job in the shell's background ends with its task", async () => {
   expect(listing).toContain('kept.txt');
   expect(listing).not.toContain('late.txt');
   expect(processesRunning(['sleep', seconds])).toEqual([]);
+});
+
+test('every provider of the bundled OMP is among those that workers switch off', () => {
+  const list = `
+    const { getBundledProviders } = await import('@oh-my-pi/pi-catalog/models');
+    const { PROVIDER_DESCRIPTORS } = await import('@oh-my-pi/pi-catalog/provider-models');
+    console.log([...getBundledProviders(), ...PROVIDER_DESCRIPTORS.map(({ providerId }) => providerId)].join());`;
+  const options = { cwd: path.dirname(dist.bun), env: { HOME: tempDir() }, encoding: 'utf8' } as const;
+  const known = execFileSync(dist.bun, ['--no-install', '--eval', list], options).trim().split(',');
+  expect(OMP_PROVIDERS).toEqual(expect.arrayContaining(known));
 });

@@ -17,7 +17,7 @@ export type Reply =
   | { tool: string; args: unknown }
   | { status: number; error: string; headers?: Record<string, string> };
 
-const textOf = (content) =>
+const textOf = (content?: string | { text?: string }[]) =>
   typeof content === 'string' ? content : (content ?? []).map((part) => part.text ?? '').join('\n');
 
 /** An OpenAI-compatible server on loopback, whose answers come from `respond`. */
@@ -26,8 +26,8 @@ export async function startFakeModel(respond: (request: ModelRequest) => Reply |
   const server = http.createServer(async (req, res) => {
     if (req.method !== 'POST' || req.url !== '/v1/chat/completions') return void res.writeHead(404).end();
     const body: any = await json(req);
-    const said = (role) =>
-      body.messages.filter((message) => message.role === role).map(({ content }) => textOf(content));
+    const said = (role: string): string[] =>
+      body.messages.filter((message: any) => message.role === role).map(({ content }: any) => textOf(content));
     const request = { body, headers: req.headers, prompt: said('user').join('\n'), toolResults: said('tool') };
     const id = `call_${requests.push(request)}`;
     const reply = await respond(request);
@@ -35,7 +35,7 @@ export async function startFakeModel(respond: (request: ModelRequest) => Reply |
       res.writeHead(reply.status, { 'content-type': 'application/json', ...reply.headers });
       return void res.end(JSON.stringify({ error: { message: reply.error } }));
     }
-    const send = (chunk) =>
+    const send = (chunk: object) =>
       res.write(`data: ${JSON.stringify({ id, object: 'chat.completion.chunk', model: body.model, ...chunk })}\n\n`);
     const delta =
       'text' in reply

@@ -71,8 +71,7 @@ export function openDesks(office: Premises & Pick<Office, 'questions'>): Desks {
       taken.add(use);
       try {
         const station =
-          (await reuse(use.key, request.tree)) ??
-          (await openStation(office, mandate.env, { ...request, ignoredFolders }));
+          (await reuse(use.key, request.tree)) ?? (await openStation(office, mandate, { ...request, ignoredFolders }));
         use.station = station;
         const desk = occupy(office, station, {
           mandate,
@@ -104,7 +103,7 @@ export function openDesks(office: Premises & Pick<Office, 'questions'>): Desks {
         // The task that comes next opens its own, and reports the cause.
         park(
           key,
-          openStation(office, mandate.env, { ...plan, ignoredFolders }).catch(() => undefined),
+          openStation(office, mandate, { ...plan, ignoredFolders }).catch(() => undefined),
         );
       }
       await Promise.allSettled(alike(idle).map(async ({ station }) => (await station)?.resident));

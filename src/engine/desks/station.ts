@@ -37,12 +37,12 @@ export interface Station extends AsyncDisposable {
 
 export async function openStation(
   premises: Premises,
-  env: Mandate['env'],
+  { env, allowHosts = [] }: Mandate,
   plan: DeskPlan & { ignoredFolders: readonly string[] },
 ): Promise<Station> {
   const { install, confinement, workspace, home, stateDir, changes, log } = premises;
   await using opened = new AsyncDisposableStack();
-  const { copyFiles } = log.state().settings;
+  const { copyFiles, hosts } = log.state().settings;
   const copy = await changes.openCopy(plan.tree, { copyFiles });
   opened.defer(() => copy.release());
 
@@ -59,6 +59,7 @@ export async function openStation(
     ignoredFolders: plan.ignoredFolders,
     login: plan.login,
     providerHosts: plan.providerHosts,
+    answers: { ...hosts, ...Object.fromEntries(allowHosts.map((host) => [host, true])) },
     publishPorts: plan.trial,
     service: (request, response) =>
       station.occupant ? station.occupant.service(request, response) : response.writeHead(503).end(),
