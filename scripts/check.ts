@@ -2,5 +2,5 @@ import { runTool } from './repository.ts';
 
 await runTool('prettier', ['--check', '--cache', '.']);
 await runTool('oxlint', ['--type-aware', '--deny-warnings']);
-for (const project of ['.', 'src/common', 'src/webview', 'src/workbench/page'])
+for (const project of ['.', 'electron', 'src/common', 'src/webview', 'src/workbench/page'])
   await runTool('tsc', ['--project', project]);

@@ -2,6 +2,7 @@ import { readFile } from 'node:fs/promises';
 import path from 'node:path';
 import { execa } from 'execa';
 import type { z } from 'zod';
+import { messageOf } from '../src/common/errors.ts';
 import { parseAs } from '../src/common/parse.ts';
 import { installAt, type Install } from '../src/platform/install.ts';
 
@@ -18,4 +19,18 @@ export async function runTool(file: string, args: readonly string[]): Promise<vo
 
 export async function readJsonAs<Schema extends z.ZodType>(schema: Schema, file: string): Promise<z.output<Schema>> {
   return parseAs(schema, JSON.parse(await readFile(file, 'utf8')), file);
+}
+
+/** This process's environment, less what npm and this repository have added to build with. */
+export function usersEnvironment(): NodeJS.ProcessEnv {
+  const isBuildTool = (entry: string): boolean =>
+    entry.endsWith(path.join('node_modules', '.bin')) || entry.endsWith('node-gyp-bin') || entry.startsWith(cacheDir);
+  const entries = process.env.PATH?.split(path.delimiter).filter((entry) => !isBuildTool(entry));
+  const kept = Object.entries(process.env).filter(([name]) => !/^(npm_|INIT_CWD$|P(ATH|ath)$)/.test(name));
+  return { ...Object.fromEntries(kept), PATH: entries?.join(path.delimiter) };
+}
+
+export function exitWithMessage(error: unknown): never {
+  console.error(messageOf(error));
+  process.exit(1);
 }

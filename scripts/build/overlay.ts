@@ -2,20 +2,24 @@ import { existsSync } from 'node:fs';
 import { cp, readFile, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { z } from 'zod';
-import { root } from '../repository.ts';
+import { readJsonAs, root } from '../repository.ts';
 
 export const MANIFEST = 'build/gomi-code-oss.integration.json';
 
 const jsonObject = z.record(z.string(), z.unknown());
+type JsonObject = z.infer<typeof jsonObject>;
+const paths = z.record(z.string(), z.string());
+
+/** `anchor` is a regular expression that must match exactly once; `replace` may use `$&` and `$1`. */
+const editSchema = z.strictObject({ why: z.string(), file: z.string(), anchor: z.string(), replace: z.string() });
 
 /** What differs between the forms that upstream comes in. Paths on the left are upstream's, on the right ours. */
 const targetSchema = z.strictObject({
   /** Where to write a script that gives the page the merged product. */
   productScript: z.string().optional(),
   remove: z.array(z.string()),
-  add: z.record(z.string(), z.string()),
-  /** `anchor` is a regular expression that must match exactly once; `replace` may use `$&` and `$1`. */
-  edits: z.array(z.strictObject({ why: z.string(), file: z.string(), anchor: z.string(), replace: z.string() })),
+  add: paths,
+  edits: z.array(editSchema),
 });
 type Target = z.infer<typeof targetSchema>;
 
@@ -36,27 +40,47 @@ const manifestSchema = z.strictObject({
         dependencies: z.string(),
       }),
     }),
+    /** A checkout of upstream's source, at the tag `codeOss`, from which its own desktop app is built. */
+    source: z.strictObject({
+      repository: z.string(),
+      /** Upstream's files, and ours that take their place. */
+      replace: paths,
+      /** In these, `{{configurationDefaults}}` stands for the default settings. */
+      edits: z.array(editSchema),
+      /** Places in the app's `resources` folder, and the parts of the built product that go there. */
+      carry: paths,
+      /** What upstream's build needs in the checkout, but the app's `resources` folder must not keep. */
+      omit: z.array(z.string()),
+    }),
   }),
 });
 export type Manifest = z.infer<typeof manifestSchema>;
 
-const readJson = async (file: string): Promise<Record<string, unknown>> =>
-  jsonObject.parse(JSON.parse(await readFile(file, 'utf8')));
+export const readManifest = (): Promise<Manifest> => readJsonAs(manifestSchema, path.join(root, MANIFEST));
 
-export async function readManifest(): Promise<Manifest> {
-  return manifestSchema.parse(await readJson(path.join(root, MANIFEST)));
+export const readJsonObject = (file: string): Promise<JsonObject> => readJsonAs(jsonObject, file);
+
+export const drifted = (what: string): Error => new Error(`Upstream has drifted: ${what}. Update ${MANIFEST}.`);
+
+export async function requireVersion(dir: string, { codeOss }: Manifest): Promise<void> {
+  const { version } = await readJsonObject(path.join(dir, 'package.json'));
+  if (version !== codeOss) throw drifted(`it is version ${String(version)}, not ${codeOss}`);
 }
 
-const drifted = (what: string): Error => new Error(`Upstream has drifted: ${what}. Update ${MANIFEST}.`);
+export function edited(text: string, { why, file, anchor, replace }: z.infer<typeof editSchema>): string {
+  const pattern = new RegExp(anchor, 'g');
+  const matches = [...text.matchAll(pattern)].length;
+  if (matches !== 1) throw drifted(`/${anchor}/ matches ${file} ${matches} times instead of once (${why})`);
+  return text.replace(pattern, replace);
+}
 
 /** Turns the pristine Code - OSS in `dir` into Gomi IDE, or throws if it is not what the manifest was written for. */
 export async function applyOverlay(dir: string, manifest: Manifest, target: Target): Promise<void> {
-  const { version } = await readJson(path.join(dir, 'package.json'));
-  if (version !== manifest.codeOss) throw drifted(`it is version ${String(version)}, not ${manifest.codeOss}`);
-
+  await requireVersion(dir, manifest);
+  const version = manifest.codeOss;
   const product = {
-    ...(await readJson(path.join(dir, 'product.json'))),
-    ...(await readJson(path.join(root, manifest.product.merge))),
+    ...(await readJsonObject(path.join(dir, 'product.json'))),
+    ...(await readJsonObject(path.join(root, manifest.product.merge))),
     workbench: manifest.workbench,
   };
   const json = JSON.stringify(
@@ -77,11 +101,8 @@ export async function applyOverlay(dir: string, manifest: Manifest, target: Targ
   for (const [to, from] of Object.entries(target.add)) {
     await cp(path.join(root, from), path.join(dir, to), { recursive: true });
   }
-  for (const { why, file, anchor, replace } of target.edits) {
-    const text = await readFile(path.join(dir, file), 'utf8');
-    const pattern = new RegExp(anchor, 'g');
-    const matches = [...text.matchAll(pattern)].length;
-    if (matches !== 1) throw drifted(`/${anchor}/ matches ${file} ${matches} times instead of once (${why})`);
-    await writeFile(path.join(dir, file), text.replace(pattern, replace));
+  for (const edit of target.edits) {
+    const file = path.join(dir, edit.file);
+    await writeFile(file, edited(await readFile(file, 'utf8'), edit));
   }
 }
