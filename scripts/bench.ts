@@ -3,6 +3,7 @@ import { build } from './build/steps.ts';
 
 const BENCHES: Record<string, () => Promise<{ bench: Bench }>> = {
   runs: () => import('./bench/runs.ts'),
+  cli: () => import('./bench/cli.ts'),
   scene: () => import('./bench/scene.ts'),
   ide: () => import('./bench/ide.ts'),
   bridge: () => import('./bench/bridge.ts'),

@@ -26,7 +26,7 @@ test('a request becomes an approved change, through the CLI and real OMP agents'
     { path: 'src/shipping.js', change: 'modified' },
     { path: 'src/tax.js', change: 'modified' },
   ]);
-  expect(first.report).toBe('The diff adds 4 lines.\n\n**Checked:** `npm test` passed on this proposal.');
+  expect(first.report).toBe('The diff adds 4 lines.\n\n**Checked:** `npm test` passed on revision 1.');
   expect(first.stderr).toContain('✓ Backend: Double tax (1 file)');
   expect((await gomi.cli('diff', '1')).stdout).toContain('+export const TAX_PERCENT = 14;\n');
   expect(readFiles(dir)).toEqual(before);

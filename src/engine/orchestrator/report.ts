@@ -39,27 +39,31 @@ export async function writeReport(shift: Shift, proposal: Proposal): Promise<str
   return paragraphs(account || teamSummary(run), facts);
 }
 
+/** The user may revise the proposal later, so each fact names the revision that it is true of. */
+const revisionOf = (run: Run): string => `revision ${run.proposal?.revision}`;
+
 function checkFact(run: Run): string {
   const command = `\`${run.check?.command}\``;
   switch (checkBadge(run)) {
     case 'passed':
-      return `**Checked:** ${command} passed on this proposal.`;
+      return `**Checked:** ${command} passed on ${revisionOf(run)}.`;
     case 'failed':
-      return `**The check failed:** ${command}${run.check?.newFailures.length ? `, in ${head(run.check.newFailures.join(', '), 500)}` : ''}.`;
+      return `**The check failed** on ${revisionOf(run)}: ${command}${run.check?.newFailures.length ? `, in ${head(run.check.newFailures.join(', '), 500)}` : ''}.`;
     case 'failed-before':
-      return `**Checked:** ${command} fails, but only as it did before this change.`;
+      return `**Checked:** ${command} failed on ${revisionOf(run)}, but only as it did before this change.`;
     default:
-      return '**Not checked:** no check has run on this proposal.';
+      return `**Not checked:** no check had run on ${revisionOf(run)} when this was written.`;
   }
 }
 
-function reviewFacts({ plan, review, proposal }: Run): string[] {
+function reviewFacts(run: Run): string[] {
+  const { plan, review, proposal } = run;
   if (!plan?.criteria?.length) return [];
   if (review?.tree !== proposal?.tree || !review)
     return ["**Not reviewed:** QA has not compared this proposal with the plan's criteria."];
   const unmet = review.verdicts.filter(({ met }) => !met);
   return [
-    `**Reviewed:** QA's agent finds ${review.verdicts.length - unmet.length} of ${review.verdicts.length} criteria met.`,
+    `**Reviewed:** QA's agent finds ${review.verdicts.length - unmet.length} of ${review.verdicts.length} criteria met in ${revisionOf(run)}.`,
     ...unmet.map(({ criterion, reason }) => `**Not met:** ${criterion}: ${head(reason, 500)}`),
   ];
 }
