@@ -1,4 +1,4 @@
-import { cp, rm } from 'node:fs/promises';
+import { cp, glob, rm } from 'node:fs/promises';
 import path from 'node:path';
 import { build } from 'esbuild';
 import { PROGRAMS } from '../../src/platform/install.ts';
@@ -28,6 +28,9 @@ export async function bundlePrograms(): Promise<void> {
     plugins: [recordPackages('lib')],
     logLevel: 'warning',
   });
+  // The system keyring is reached through a native module, which cannot be bundled.
+  for await (const folder of glob('node_modules/@napi-rs/keyring*', { cwd: root }))
+    await cp(path.join(root, folder), path.join(outdir, folder), { recursive: true });
   await rm(dist.resources, { recursive: true, force: true });
   await cp(path.join(root, 'resources'), dist.resources, { recursive: true });
   // Windows needs both: Git Bash runs the shell script.

@@ -60,7 +60,8 @@ async function examine(options: CommonOptions): Promise<Finding[]> {
     ),
     finding('Model', () => {
       const { model, baseUrl, apiKey } =
-        modelEndpoint(process.env) ?? missing(`None, so only the demo runs. ${CONNECT_A_MODEL}`);
+        modelEndpoint(process.env) ??
+        missing(`None, so only the demo runs. ${CONNECT_A_MODEL} GOMI_CLOUD_LLM_ENDPOINT and _MODEL work too.`);
       return `${model} at ${baseUrl}, ${apiKey ? 'with' : 'without'} a key (not contacted)`;
     }),
     finding('Engine', async () => {

@@ -3,7 +3,7 @@ import { InvalidArgumentError, Option, type Command } from 'commander';
 import type { EngineClient } from '../client/connect.ts';
 import type { Params, Result } from '../common/engine-api.ts';
 import { messageOf, UNTRUSTED } from '../common/errors.ts';
-import { ROUTE_TITLES, type Route } from '../common/routes.ts';
+import { COMMAND_ROUTE, ROUTES } from '../common/routes.ts';
 import { isActive, type Run } from '../common/state.ts';
 import { paragraphs, tail } from '../common/text.ts';
 import { subcommand, withEngine, type CommonOptions } from './engine-command.ts';
@@ -12,7 +12,7 @@ import { askLine, isInteractive, isYes, say, sayJson, tell } from './terminal.ts
 import { watchRun } from './watch-run.ts';
 
 interface RunOptions extends CommonOptions {
-  route?: Exclude<Route['name'], 'command'>;
+  route?: string;
   agentCommand?: string;
   plan?: string;
   check?: string | false;
@@ -30,9 +30,12 @@ function count(value: string): number {
 }
 
 export function addRunCommand(program: Command): void {
-  const routes = Object.keys(ROUTE_TITLES).filter((name) => name !== 'command');
   subcommand(program, 'run <REQUEST>', 'work on a request until there is a proposal; never applies it')
-    .addOption(new Option('--route <NAME>', 'one route for everyone').choices(routes).conflicts('agentCommand'))
+    .addOption(
+      new Option('--route <NAME>', 'one route for everyone; `gomi config connect` lists them').conflicts(
+        'agentCommand',
+      ),
+    )
     .option(
       '--agent-command <CMD>',
       "a shell line as everyone's agent, given the prompt on standard input and GOMI_TASK_ID",
@@ -50,7 +53,8 @@ export function addRunCommand(program: Command): void {
     .option('--follows <RUN>', "continue that run's conversation, or revise its open proposal")
     .option('--trust', 'for this run, allow the workspace, the route and the check')
     .option('--yes', 'accept the plan')
-    .action(async (request: string, options: RunOptions) => {
+    .action(async (request: string, options: RunOptions, command: Command) => {
+      if (options.route !== undefined) await requireRoute(options.route, command);
       try {
         await withEngine(options, (engine) => runToProposal(engine, request, options));
       } catch (error) {
@@ -60,6 +64,14 @@ export function addRunCommand(program: Command): void {
         process.exitCode = 1;
       }
     });
+}
+
+/** An unknown name is wrong usage. The settings are only loaded for one that is not built in. */
+async function requireRoute(name: string, command: Command): Promise<void> {
+  if (Object.hasOwn(ROUTES, name)) return;
+  const { readUserSettings } = await import('../platform/user-settings.ts');
+  const names = Object.keys({ ...ROUTES, ...readUserSettings(process.env).routes });
+  if (!names.includes(name)) command.error(`error: there is no route "${name}". The routes are ${names.join(', ')}.`);
 }
 
 async function runToProposal(engine: EngineClient, request: string, options: RunOptions): Promise<void> {
@@ -73,12 +85,18 @@ async function runToProposal(engine: EngineClient, request: string, options: Run
     allowHosts: options.allowHost,
     plan: options.plan === undefined ? undefined : await readPlan(options.plan),
     options: {
-      route: agentCommand === undefined ? route && { name: route } : { name: 'command', command: agentCommand },
+      route:
+        agentCommand === undefined
+          ? route
+            ? { name: route }
+            : undefined
+          : { name: COMMAND_ROUTE, command: agentCommand },
       check: check === false ? null : check,
       concurrency,
       maxTokens,
     },
   });
+  if (engine.info.demoOnly) tell('The policy is demo-only, so the demo runs in the place of every route.');
   const cancel = (): void => void engine.call('run.cancel', { runId }).catch(() => {});
   process.once('SIGINT', cancel).once('SIGTERM', cancel);
   using watch = await watchRun(engine, runId, { after, asksPlan: !options.yes });

@@ -165,6 +165,10 @@ export interface EngineInfo {
   /** The route of members who have none, given this client's environment. */
   defaultRoute: Route;
   model?: string;
+  /** That route's model, or else its title. */
+  routeLabel?: string;
+  /** The policy puts the demo in the place of every route. */
+  demoOnly?: boolean;
   /** On the sample project: the request that the demo knows how to carry out. */
   demoRequest?: string;
   confinement: Confinement;

@@ -3,11 +3,12 @@ import { z } from 'zod';
 import { MAX_TASKS } from './limits.ts';
 import { ROLES, WORKER_ROLES } from './roles.ts';
 
-export const routeSchema = z.discriminatedUnion('name', [
-  z.object({ name: z.literal('demo-runtime') }),
-  z.object({ name: z.literal('openai-compatible-api') }),
-  z.object({ name: z.literal('command'), command: z.string().trim().min(1).max(10_000) }),
-]);
+export const routeSchema = z.object({
+  /** A built-in route, or one from the user's settings. */
+  name: z.string().min(1).max(64),
+  /** The shell line of the route named `command`. */
+  command: z.string().trim().min(1).max(10_000).optional(),
+});
 
 export const memberSchema = z.object({
   /** A department's head has the role as their id, and cannot be offboarded. Hires are `backend-2` and so on. */

@@ -12,6 +12,7 @@ export const PROGRAMS = {
   workbench: 'src/workbench/main.ts',
   'demo-agent': 'src/demo/main.ts',
   'omp-wait-for-tools': 'src/engine/agents/omp-wait-for-tools.ts',
+  'omp-gateway': 'src/engine/routes/omp-gateway.ts',
   'omp-guard': 'src/engine/agents/omp-guard.ts',
 };
 

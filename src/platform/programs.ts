@@ -32,18 +32,25 @@ export type ProgramName = keyof typeof SYSTEM_PROGRAMS;
 
 /** The path of a system program, or undefined if it is not installed. */
 export function findProgram(program: ProgramName, env: NodeJS.ProcessEnv = process.env): string | undefined {
-  // A relative entry would let the current project supply the program.
-  const dirs = (env.PATH ?? '').split(path.delimiter).filter((dir) => path.isAbsolute(dir));
-  const suffix = process.platform === 'win32' ? '.exe' : '';
   const { names, installed }: SystemProgram = SYSTEM_PROGRAMS[program];
   const applications =
     process.platform === 'win32' ? [env.PROGRAMFILES, env['PROGRAMFILES(X86)'], env.LOCALAPPDATA] : ['/Applications'];
-  return [
-    ...names.flatMap((name) => dirs.map((dir) => path.join(dir, name + suffix))),
-    ...(installed?.[process.platform] ?? []).flatMap((name) =>
-      applications.flatMap((dir) => (dir ? path.join(dir, name) : [])),
-    ),
-  ].find(isExecutable);
+  const elsewhere = (installed?.[process.platform] ?? []).flatMap((name) =>
+    applications.flatMap((dir) => (dir ? path.join(dir, name) : [])),
+  );
+  return findOnPath(names, env, ['.exe']) ?? elsewhere.find(isExecutable);
+}
+
+/** The first of these programs that is on the PATH. npm installs its own as `.cmd` on Windows. */
+export function findOnPath(
+  names: readonly string[],
+  env: NodeJS.ProcessEnv,
+  windowsEndings = ['.exe', '.cmd'],
+): string | undefined {
+  // A relative entry would let the current project supply the program.
+  const dirs = (env.PATH ?? '').split(path.delimiter).filter((dir) => path.isAbsolute(dir));
+  const files = process.platform === 'win32' ? names.flatMap((name) => windowsEndings.map((end) => name + end)) : names;
+  return files.flatMap((file) => dirs.map((dir) => path.join(dir, file))).find(isExecutable);
 }
 
 export function installCommand(program: ProgramName): string {

@@ -2,9 +2,12 @@ import { once } from 'node:events';
 import { Readable, Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as acp from '@agentclientprotocol/sdk';
+import { z } from 'zod';
 import { messageOf } from '../../common/errors.ts';
-import { paragraphs } from '../../common/text.ts';
+import type { RouteDefinition } from '../../common/routes.ts';
+import { head, paragraphs } from '../../common/text.ts';
 import type { Resident } from '../desks/desk.ts';
+import { needsLogin, openSession } from '../routes/acp-session.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import { followUpdates, type Updates } from './acp-updates.ts';
 import type { Agent, AgentContext } from './agent.ts';
@@ -17,7 +20,12 @@ export interface AcpProgram {
   env?: Record<string, string>;
   /** It has the role's instructions already, so the first prompt need not carry them. */
   instructed?: boolean;
+  /** For another maker's agent, whose requests pass no relay. */
+  route?: RouteDefinition;
 }
+
+/** Not yet in the stable protocol, though most agents send it. */
+const usageSchema = z.object({ usage: z.object({ totalTokens: z.number() }) });
 
 const UNFINISHED: Partial<Record<acp.StopReason, string>> = {
   max_tokens: "The model's reply was cut off at its output limit. Split the task, or use a model with a higher limit.",
@@ -38,11 +46,15 @@ export async function startAcpProcess(program: AcpProgram, sandbox: Sandbox): Pr
   const exited = once(child, 'close').catch(() => {});
   let current: { sessionId: string; context: AgentContext; updates: Updates } | undefined;
   let spent = false;
+  const failsOn = program.route?.failsOn ? new RegExp(program.route.failsOn) : undefined;
+  let marked = false;
   const connection = acp
     .client({ name: 'gomi' })
     .onNotification('session/update', ({ params }) => {
       spent ||= 'kind' in params.update && params.update.kind === 'execute';
-      if (params.sessionId === current?.sessionId) current.updates.take(params.update);
+      if (params.sessionId !== current?.sessionId) return;
+      marked ||= failsOn?.test(JSON.stringify(params.update._meta ?? {})) ?? false;
+      current.updates.take(params.update);
     })
     .onRequest('session/request_permission', ({ params }) =>
       params.sessionId === current?.sessionId ? decide(params, current.context) : { outcome: { outcome: 'cancelled' } },
@@ -50,23 +62,30 @@ export async function startAcpProcess(program: AcpProgram, sandbox: Sandbox): Pr
     .connect(acp.ndJsonStream(Writable.toWeb(child.stdin), Readable.toWeb(child.stdout) as ReadableStream<Uint8Array>));
   const { agent } = connection;
 
+  const failure = (cause: string, isLogin = /\b401\b/.test(cause)): Error => {
+    const next = program.route && ((isLogin && program.route.signIn) || 'Mend the cause, then retry the task.');
+    return new Error(`${program.name} failed: ${head(cause, 2000)}${next ? `\n${next}` : ''}`);
+  };
+
   /** A closed connection says nothing of why; the process's status and output do. */
   const explain = async (error: unknown): Promise<never> => {
     if (connection.signal.aborted) await Promise.race([exited, sleep(2000)]);
     if (child.exitCode !== null || child.signalCode) throw exitError(program.name, child, stderr());
     const details = error instanceof acp.RequestError && error.data ? ` ${JSON.stringify(error.data)}` : '';
-    throw new Error(`${program.name} failed: ${messageOf(error)}${details}`);
+    throw failure(messageOf(error) + details, needsLogin(error));
   };
 
   const { agentCapabilities } = await agent
     .request('initialize', { protocolVersion: acp.PROTOCOL_VERSION, clientCapabilities: {} })
     .catch(explain);
-  const mcpServers: acp.McpServer[] = agentCapabilities?.mcpCapabilities?.http
-    ? [{ type: 'http', name: 'gomi', url: `${sandbox.serviceUrl}/mcp`, headers: [] }]
-    : [];
+  const takesHttp = agentCapabilities?.mcpCapabilities?.http;
+  const officeServer: acp.McpServer[] = [{ type: 'http', name: 'gomi', url: `${sandbox.serviceUrl}/mcp`, headers: [] }];
 
   async function converse(context: AgentContext): Promise<Agent> {
-    const { sessionId } = await agent.request('session/new', { cwd: sandbox.cwd, mcpServers }).catch(explain);
+    const servers = [...officeServer, ...(context.mcpServers ?? [])].filter(
+      (server) => takesHttp || 'command' in server,
+    );
+    const sessionId = await openSession(agent, sandbox, servers, program).catch(explain);
     const updates = followUpdates(context.reporter);
     current = { sessionId, context, updates };
     let instructions = program.instructed ? undefined : context.instructions;
@@ -80,9 +99,17 @@ export async function startAcpProcess(program: AcpProgram, sandbox: Sandbox): Pr
           ...seen.map(({ mimeType, base64 }) => ({ type: 'image' as const, mimeType, data: base64 })),
         ];
         instructions = undefined;
-        const { stopReason } = await agent.request('session/prompt', { sessionId, prompt }).catch(explain);
+        marked = false;
+        const response = await agent.request('session/prompt', { sessionId, prompt }).catch(explain);
+        const { stopReason } = response;
+        const tokens = usageSchema.safeParse(response).data?.usage.totalTokens;
+        if (tokens && program.route) context.reporter.used({ tokens });
         if (UNFINISHED[stopReason]) throw new Error(UNFINISHED[stopReason]);
-        return updates.endTurn();
+        const reply = updates.endTurn();
+        if (marked) throw failure(reply || 'it gave no reason');
+        if (program.route && stopReason === 'end_turn' && !updates.hasWorked())
+          throw failure('it ended its turn without a word or a tool call.');
+        return reply;
       },
       interrupt: () => void agent.notify('session/cancel', { sessionId }).catch(() => {}),
     };

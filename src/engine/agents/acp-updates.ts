@@ -15,10 +15,21 @@ const ACTIVITIES: Partial<Record<acp.ToolKind, Activity>> = {
   execute: 'running',
 };
 
+const OFFICE_TITLES = new Map([
+  ['ask_user', 'Ask you'],
+  ['add_note', 'Add a note'],
+]);
+
+/** Agents title a call of one of the office's own tools with its raw name. */
+const plainTitle = (title: string): string =>
+  title.replace(/^mcp__gomi_+(\w+)$/, (_, tool: string) => OFFICE_TITLES.get(tool) ?? tool.replaceAll('_', ' '));
+
 export interface Updates {
   take(update: acp.SessionUpdate): void;
   /** The reply of the turn that has just ended. */
   endTurn(): string;
+  /** The agent has said or done anything at all. */
+  hasWorked(): boolean;
 }
 
 /** Turns the agent's updates into reports, and keeps what it says after its last tool call as its reply. */
@@ -27,9 +38,12 @@ export function followUpdates(reporter: Reporter): Updates {
   let reply = '';
   let startsReply = true;
   let costSoFar = 0;
+  let worked = false;
   return {
+    hasWorked: () => worked,
     take(update) {
       reporter.alive();
+      worked ||= update.sessionUpdate === 'agent_message_chunk' || update.sessionUpdate === 'tool_call';
       if (update.sessionUpdate === 'agent_message_chunk' && update.content.type === 'text') {
         reply = tail((startsReply ? '' : reply) + update.content.text, MAX_REPLY_CHARS);
         startsReply = false;
@@ -39,14 +53,14 @@ export function followUpdates(reporter: Reporter): Updates {
         let open = calls.get(callId);
         if (update.sessionUpdate === 'tool_call' && !open) {
           const activity = ACTIVITIES[update.kind ?? 'other'] ?? 'thinking';
-          open = { call: { callId, title: update.title, activity, status: 'running' } };
+          open = { call: { callId, title: plainTitle(update.title), activity, status: 'running' } };
           calls.set(callId, open);
           startsReply = true;
           reporter.tool(open.call);
         }
         if (!open) return;
         // Some agents open every call alike, and only then say what it is.
-        open.call = { ...open.call, title: update.title ?? open.call.title };
+        open.call = { ...open.call, title: plainTitle(update.title ?? open.call.title) };
         open.input = update.rawInput ?? open.input;
         if (update.status === 'completed' || update.status === 'failed') {
           calls.delete(callId);

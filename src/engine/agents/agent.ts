@@ -1,3 +1,4 @@
+import type { McpServer } from '@agentclientprotocol/sdk';
 import type { Attachment } from '../../common/engine-api.ts';
 import type { Question, RunEventBody, Usage } from '../../common/events.ts';
 import type { Install } from '../../platform/install.ts';
@@ -33,6 +34,11 @@ export interface AgentContext extends AgentSetting {
   taskId: string;
   /** The role's standing instructions. */
   instructions: string;
+  workspace: string;
+  /** The paths in the tree that the task starts from. */
+  listFiles(): Promise<string[]>;
+  /** The user's, beside the office's own. */
+  mcpServers?: McpServer[];
   reporter: Reporter;
   /** Aborts when the task ends. */
   signal: AbortSignal;

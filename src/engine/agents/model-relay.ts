@@ -1,19 +1,14 @@
 import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http';
-import { createParser } from 'eventsource-parser';
-import type { Response } from 'undici';
 import { z } from 'zod';
 import { messageOf } from '../../common/errors.ts';
 import type { ModelEndpoint } from '../../platform/model-endpoint.ts';
+import { ModelFailure } from '../../platform/model-failure.ts';
+import { postChat } from '../../platform/model-post.ts';
+import { readChatStream } from '../routes/chat-stream.ts';
 import type { AgentContext } from './agent.ts';
-import { providerErrorSchema, RequestRefused, requestModel, withoutKey } from './model-request.ts';
+import { requestModel } from './model-request.ts';
 
 const MAX_REQUEST_BYTES = 128 * 1024 * 1024;
-
-const chunkSchema = z.object({
-  error: providerErrorSchema.nullish(),
-  choices: z.array(z.object({ finish_reason: z.string().nullish() })).nullish(),
-  usage: z.object({ total_tokens: z.number(), cost: z.number().optional() }).nullish().catch(undefined),
-});
 
 export interface ModelRelay {
   listener: RequestListener;
@@ -30,61 +25,36 @@ export function openModelRelay(
   context: AgentContext,
   complete: (body: string) => string,
 ): ModelRelay {
+  const { env, reporter } = context;
   let failure: Error | undefined;
 
   async function relay(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    const hungUp = new AbortController();
-    response.once('close', () => hungUp.abort());
-    const signal = AbortSignal.any([context.signal, hungUp.signal]);
+    const signal = closing(response, context.signal);
     try {
-      const body = complete(await readBody(request));
-      const answer = await requestModel(endpoint, { path: '/chat/completions', body, signal }, context);
-      failure = undefined;
-      await passStream(answer, response, (reason) => {
-        const cause = withoutKey(reason, endpoint);
-        if (!signal.aborted) failure = new Error(`The model's answer broke off: ${cause}. Retry the task.`);
+      // Anything in the sandbox can reach the relay, and gets the route's model and no other.
+      const asked = z.looseObject({}).parse(JSON.parse(complete(await readBody(request))));
+      const body = JSON.stringify({ ...asked, model: endpoint.model });
+      const answer = await requestModel(endpoint, () => postChat(endpoint, { body, signal }, env), {
+        signal,
+        reporter,
       });
-    } catch (error) {
-      if (signal.aborted) return;
-      if (error instanceof RequestRefused) {
-        // OMP answers a context overflow by compacting the conversation, so it hears of these first.
-        failure = error;
-        response.writeHead(error.status, { 'content-type': 'application/json' }).end(error.body);
-      } else {
-        context.reporter.fail(new Error(messageOf(error)));
-      }
-    }
-  }
-
-  /** Forwards whole events, and holds back the end of the stream until it is known to be good. */
-  async function passStream(
-    answer: Response,
-    response: ServerResponse,
-    broke: (reason: string) => void,
-  ): Promise<void> {
-    let finished = false;
-    let usage: z.infer<typeof chunkSchema>['usage'];
-    const parser = createParser({
-      onEvent({ data }) {
-        context.reporter.alive();
-        if (data === '[DONE]') return void (finished = true);
-        const chunk = chunkSchema.parse(JSON.parse(data));
-        if (chunk.error) throw new Error(chunk.error);
-        finished ||= chunk.choices?.some((choice) => choice.finish_reason) ?? false;
-        usage = chunk.usage ?? usage;
-        response.write(`data: ${data.replaceAll('\n', '')}\n\n`);
-      },
-    });
-    response.writeHead(200, { 'content-type': 'text/event-stream' });
-    try {
-      for await (const text of answer.body?.pipeThrough(new TextDecoderStream()) ?? []) parser.feed(text);
-      parser.feed('\n\n');
-      if (!finished) throw new Error(`${endpoint.baseUrl} did not send a complete event stream`);
-      if (usage) context.reporter.used({ tokens: usage.total_tokens, costUsd: usage.cost });
+      failure = undefined;
+      response.writeHead(200, { 'content-type': 'text/event-stream' });
+      await readChatStream(answer, { endpoint, reporter }, (data) =>
+        response.write(`data: ${data.replaceAll('\n', '')}\n\n`),
+      );
+      // Held back until the stream is known to be whole.
       response.end('data: [DONE]\n\n');
     } catch (error) {
-      broke(messageOf(error));
-      response.destroy();
+      if (signal.aborted) return;
+      failure = new Error(messageOf(error));
+      // OMP asks again after a broken stream, and answers a context overflow by compacting the conversation.
+      if (response.headersSent) response.destroy();
+      else if (error instanceof ModelFailure && error.kind === 'request')
+        response
+          .writeHead(400, { 'content-type': 'application/json' })
+          .end(JSON.stringify({ error: { message: error.detail } }));
+      else reporter.fail(failure);
     }
   }
 
@@ -99,12 +69,19 @@ export function openModelRelay(
   };
 }
 
-async function readBody(request: IncomingMessage): Promise<string> {
+/** Aborts when the response is over, for whatever reason, or with `signal`. */
+export function closing(response: ServerResponse, signal: AbortSignal): AbortSignal {
+  const closed = new AbortController();
+  response.once('close', () => closed.abort());
+  return AbortSignal.any([signal, closed.signal]);
+}
+
+export async function readBody(request: IncomingMessage): Promise<string> {
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of request as AsyncIterable<Buffer>) {
     size += chunk.length;
-    if (size > MAX_REQUEST_BYTES) throw new Error('The agent made a model request of over 128 MB. Split the task.');
+    if (size > MAX_REQUEST_BYTES) throw new Error('The agent made a request of over 128 MB. Split the task.');
     chunks.push(chunk);
   }
   return Buffer.concat(chunks).toString();

@@ -7,6 +7,7 @@ import type { Sandbox } from '../sandbox/sandbox.ts';
 import { startAcpProcess } from './acp-runner.ts';
 import type { AgentSetting, Runner } from './agent.ts';
 import { openModelRelay } from './model-relay.ts';
+import { OMP_PROVIDERS } from './omp-providers.ts';
 
 /** OMP reads its system prompt once, at its start. It gets this mark, for which the relay puts each task's instructions. */
 const INSTRUCTIONS_MARK = `instructions-${randomUUID()}`;
@@ -18,7 +19,7 @@ const DISABLED_PROVIDERS =
 
 function workerConfig(guarded: boolean): object {
   return {
-    disabledProviders: DISABLED_PROVIDERS,
+    disabledProviders: [...OMP_PROVIDERS, ...DISABLED_PROVIDERS],
     startup: { checkUpdate: false },
     marketplace: { autoUpdate: 'off' },
     dev: { autoqa: false },
@@ -38,13 +39,14 @@ function workerConfig(guarded: boolean): object {
 }
 
 /** The bundled OMP, on a model that it reaches through the engine's relay and whose key it never sees. */
-export function ompRunner(endpoint: ModelEndpoint, setting: AgentSetting): Runner {
+export function ompRunner(model: { key: unknown; endpoint(): Promise<ModelEndpoint> }, setting: AgentSetting): Runner {
   return {
     resident: {
-      key: JSON.stringify(['omp', endpoint.model, setting.guarded]),
-      start: (sandbox) => startOmp(endpoint.model, sandbox, setting),
+      key: JSON.stringify(['omp', model.key, setting.guarded]),
+      start: async (sandbox) => startOmp(await model.endpoint(), sandbox, setting),
     },
     async start(desk, context) {
+      const endpoint = await model.endpoint();
       const instructions = JSON.stringify(context.instructions).slice(1, -1);
       const relay = openModelRelay(endpoint, context, (body) => body.replace(INSTRUCTIONS_MARK, () => instructions));
       desk.serve('/model/', relay.listener);
@@ -58,13 +60,17 @@ export function ompRunner(endpoint: ModelEndpoint, setting: AgentSetting): Runne
   };
 }
 
-async function startOmp(model: string, sandbox: Sandbox, setting: AgentSetting): Promise<Resident> {
+async function startOmp(
+  { model, contextTokens }: ModelEndpoint,
+  sandbox: Sandbox,
+  setting: AgentSetting,
+): Promise<Resident> {
   const { install, guarded, readOnly } = setting;
   const provider = {
     api: 'openai-completions',
     baseUrl: `${sandbox.serviceUrl}/model`,
     auth: 'none',
-    models: [{ id: model, input: ['text', 'image'], omitMaxOutputTokens: true }],
+    models: [{ id: model, contextWindow: contextTokens, input: ['text', 'image'], omitMaxOutputTokens: true }],
   };
   const files = {
     'models.yml': JSON.stringify({ providers: { gomi: provider } }),
@@ -94,6 +100,8 @@ async function startOmp(model: string, sandbox: Sandbox, setting: AgentSetting):
     // A question to the user takes as long as it takes.
     OMP_MCP_TIMEOUT_MS: '0',
     AWS_EC2_METADATA_DISABLED: 'true',
+    // OMP probes public model catalogs at each start. This ends its own requests here; its shell's are not affected.
+    PI_PROXY: new URL(sandbox.serviceUrl).origin,
   };
   const omp = await startAcpProcess({ name: 'OMP', argv, env, instructed: true }, sandbox);
   const own = new Set(await readdir(outside));

@@ -1,27 +1,84 @@
-import { CONNECT_A_MODEL, type Route } from '../../common/routes.ts';
-import { modelEndpoint } from '../../platform/model-endpoint.ts';
+import { MANAGING_TURNS } from '../../common/plan.ts';
+import { COMMAND_ROUTE, transportOf, type Route } from '../../common/routes.ts';
+import { paragraphs } from '../../common/text.ts';
+import { endpointOf } from '../../platform/model-endpoint.ts';
+import { resolveRoute } from '../../platform/resolve-route.ts';
+import { readUserSettings, type UserSettings } from '../../platform/user-settings.ts';
+import { requirePermitted } from '../policy/admission.ts';
+import { offerMcpServers } from '../routes/mcp-servers.ts';
+import { askOverHttp, modelAgent, type Ask } from '../routes/model-runner.ts';
+import { ollamaDoor } from '../routes/ollama-door.ts';
+import { ompLoginEndpoint } from '../routes/omp-login.ts';
+import { furnishingOf, launchOf, notInstalled } from '../routes/programs.ts';
 import { startAcpAgent } from './acp-runner.ts';
 import type { AgentSetting, Runner } from './agent.ts';
-import { commandAgent } from './command-runner.ts';
+import { commandAgent, runCommand, type Command } from './command-runner.ts';
 import { ompRunner } from './omp-runner.ts';
 
+type MakeRunner = (route: Command, setting: AgentSetting, settings: UserSettings) => Runner;
+
+/** A route's endpoint, and a key that changes with its model. What can be known to be wrong is thrown at once. */
+function modelOf(...[route, setting, settings]: Parameters<MakeRunner>): Parameters<typeof ompRunner>[0] {
+  if (route.api === 'omp') return { key: [route.name, route.model], endpoint: () => ompLoginEndpoint(route, setting) };
+  const endpoint = endpointOf(route, settings, setting.env);
+  return { key: [endpoint.model, endpoint.contextTokens], endpoint: async () => endpoint };
+}
+
+const withMcpServers = (runner: Runner, { mcpServers }: UserSettings): Runner => ({
+  ...runner,
+  async start(desk, context) {
+    const offered = MANAGING_TURNS.has(context.taskId) ? [] : offerMcpServers(mcpServers, desk, context);
+    return runner.start(desk, { ...context, mcpServers: offered });
+  },
+});
+
+const RUNNERS: Record<Command['runner'], MakeRunner> = {
+  demo(_, { install }) {
+    const program = { name: 'The demo', argv: [install.node, install.program('demo-agent')] };
+    return { start: ({ sandbox }, context) => startAcpAgent(program, sandbox, context) };
+  },
+  omp: (route, setting, settings) => withMcpServers(ompRunner(modelOf(route, setting, settings), setting), settings),
+  acp(route, setting, settings) {
+    const program = { name: route.title, ...launchOf(route, setting), route };
+    const start: Runner['start'] = ({ sandbox }, context) => startAcpAgent(program, sandbox, context);
+    return withMcpServers({ ...furnishingOf(route, setting, settings), start }, settings);
+  },
+  command: (route, setting, settings) => ({
+    ...furnishingOf(route, setting, settings),
+    start: async (desk, context) => commandAgent(route, desk, context),
+  }),
+  model(route, setting, settings) {
+    const source = route.command && !route.api ? undefined : modelOf(route, setting, settings);
+    return {
+      ...(route.command && furnishingOf(route, setting, settings)),
+      async start(desk, context) {
+        const endpoint = await source?.endpoint();
+        if (route.command && endpoint?.api === 'ollama') desk.serve('/model', ollamaDoor(endpoint, context));
+        const askCommand: Ask = async (messages) => {
+          const prompt = paragraphs(
+            ...messages.map(({ role, content }) => (role === 'assistant' ? `You replied:\n${content}` : content)),
+          );
+          return { text: await runCommand(route, prompt, desk, { ...context, quiet: true }), cutOff: false };
+        };
+        const ask = endpoint && !route.command ? askOverHttp(endpoint, context) : askCommand;
+        return modelAgent({ ask, endpoint, contextTokens: route.contextTokens }, desk, context);
+      },
+    };
+  },
+};
+
 /** How to run a route. Throws, with what to do about it, if it cannot run for this client. */
-export function runnerFor(route: Route, setting: AgentSetting): Runner {
-  const { install, env, guarded } = setting;
-  switch (route.name) {
-    case 'demo-runtime': {
-      const program = { name: 'The demo', argv: [install.node, install.program('demo-agent')] };
-      return { start: ({ sandbox }, context) => startAcpAgent(program, sandbox, context) };
-    }
-    case 'openai-compatible-api': {
-      const endpoint = modelEndpoint(env);
-      if (!endpoint) throw new Error(`No model is set up. ${CONNECT_A_MODEL}`);
-      return ompRunner(endpoint, setting);
-    }
-    case 'command':
-      if (guarded) throw new Error(NEEDS_A_SANDBOX);
-      return { start: async ({ sandbox }, context) => commandAgent(route.command, sandbox, context) };
+export function runnerFor({ name, command: line }: Route, setting: AgentSetting): Runner {
+  const settings = readUserSettings(setting.env);
+  const route = resolveRoute(name, settings, setting.env);
+  requirePermitted(route, settings);
+  const hasLine = name === COMMAND_ROUTE && line !== undefined;
+  if (transportOf(route) === 'cli') {
+    const missing = !hasLine && notInstalled(route, setting.env);
+    if (missing) throw new Error(missing);
+    if (setting.guarded) throw new Error(NEEDS_A_SANDBOX);
   }
+  return RUNNERS[route.runner](hasLine ? { ...route, line } : route, setting, settings);
 }
 
 const NEEDS_A_SANDBOX =

@@ -45,6 +45,8 @@ export interface DeskRequest extends DeskPlan {
 export interface Desk extends AsyncDisposable {
   /** The tree that the copy started from. */
   tree: string;
+  /** The copy, as the engine sees it. */
+  dir: string;
   sandbox: Sandbox;
   /** Answers the requests to the sandbox's `serviceUrl` whose path starts with `prefix`. */
   serve(prefix: string, listener: RequestListener): void;

@@ -34,6 +34,7 @@ export function occupy(office: Pick<Office, 'log' | 'questions'>, station: Stati
   let cleared = false;
   return {
     tree: request.tree,
+    dir: station.copy.dir,
     sandbox: station.sandbox,
     serve: (prefix, listener) => void services.set(prefix, listener),
     async converse(context) {

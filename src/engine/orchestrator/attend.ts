@@ -1,17 +1,20 @@
 import { randomUUID } from 'node:crypto';
 import { addAbortListener } from 'node:events';
 import { messageOf } from '../../common/errors.ts';
-import type { TaskResult } from '../../common/events.ts';
+import type { Note, TaskResult } from '../../common/events.ts';
 import { MANAGING_TURNS } from '../../common/plan.ts';
 import { ROLE_INFO, type Role } from '../../common/roles.ts';
-import type { Route } from '../../common/routes.ts';
+import { DEMO_ROUTE, type Route } from '../../common/routes.ts';
 import type { Member } from '../../common/staff.ts';
 import type { Run } from '../../common/state.ts';
 import { head } from '../../common/text.ts';
+import { readPolicies } from '../../platform/machine-policy.ts';
 import type { Agent, AgentSetting, Image } from '../agents/agent.ts';
 import { officeTools } from '../agents/office-tools.ts';
 import { runnerFor } from '../agents/runners.ts';
 import type { Desk } from '../desks/desk.ts';
+import { admit } from '../policy/admission.ts';
+import { readResult } from '../routes/agent-result.ts';
 import { instructionsFor } from './instructions.ts';
 import type { Mandate, Office, Shift } from './office.ts';
 import { openReporter } from './reporter.ts';
@@ -36,10 +39,12 @@ interface Outcome<T> {
 }
 
 export const routeOf = (run: Pick<Run, 'options' | 'defaultRoute'>, member: Member): Route =>
-  run.options.route ?? member.route ?? run.defaultRoute ?? { name: 'demo-runtime' };
+  run.options.route ?? member.route ?? run.defaultRoute ?? { name: DEMO_ROUTE };
 
 export const isGuarded = ({ confinement, log }: Office): boolean =>
-  confinement === 'none' && !log.state().settings.allowUnconfined;
+  confinement === 'none' &&
+  (!log.state().settings.allowUnconfined ||
+    readPolicies(process.env).some(({ allowUnconfined }) => allowUnconfined === false));
 
 export const settingOf = (office: Office, { env }: Pick<Mandate, 'env'>, role: Role): AgentSetting => ({
   install: office.install,
@@ -109,15 +114,17 @@ async function converse<T>(
   const { signal } = stopper;
   using reporter = openReporter(shift, taskId, stopper);
   const setting = settingOf(office, mandate, member.role);
+  const { demo, options } = office.log.run(runId);
+  // A run with live routes was trusted at its start. One on the demo may have been given another route since.
+  const trusted = !demo || Boolean(mandate.trust) || office.log.state().settings.trusted;
+  admit(route, { env: mandate.env, trusted, named: options.route !== undefined });
   const runner = runnerFor(route, setting);
   const instructions = await instructionsFor(office, member, office.log.run(runId).snapshot ?? tree);
+  const addNote = (note: Pick<Note, 'text' | 'importance' | 'files'>): void =>
+    office.log.append(runId, { type: 'note.added', note: { ...note, id: randomUUID(), taskId, memberId: member.id } });
   const tools = officeTools({
     askUser: (text, options) => reporter.ask({ kind: 'agent', text, options }),
-    addNote: (note) =>
-      office.log.append(runId, {
-        type: 'note.added',
-        note: { ...note, id: randomUUID(), taskId, memberId: member.id },
-      }),
+    addNote,
   });
   const desk = await office.desks.take(mandate, { ...runner, runId, taskId, tree, readOnly: setting.readOnly });
   desk.serve('/mcp', tools);
@@ -127,9 +134,14 @@ async function converse<T>(
   signal.throwIfAborted();
   const stopped = Promise.withResolvers<never>();
   using _stop = addAbortListener(signal, () => stopped.reject(signal.reason));
-  const context = { ...setting, taskId, instructions, reporter, signal };
+  const listFiles = async (): Promise<string[]> => [...(await office.changes.entries(tree)).keys()];
+  const context = { ...setting, taskId, instructions, workspace: office.workspace, listFiles, reporter, signal };
   const talk = async (): Promise<Outcome<T>> => work(withMessages(shift, taskId, await runner.start(desk, context)));
-  return await Promise.race([talk(), stopped.promise]);
+  const outcome = await Promise.race([talk(), stopped.promise]);
+  if (MANAGING_TURNS.has(taskId)) return outcome;
+  const { summary, findings } = readResult(outcome.summary);
+  for (const finding of findings) addNote(finding);
+  return { ...outcome, summary };
 }
 
 /** A turn is not over until the agent has heard all that the user has told it meanwhile. */

@@ -1,6 +1,6 @@
 import type { FileChange } from '../../common/changes.ts';
 import { ROLE_INFO } from '../../common/roles.ts';
-import { ROUTE_TITLES } from '../../common/routes.ts';
+import { routeTitle } from '../../common/routes.ts';
 import type { Member } from '../../common/staff.ts';
 import { checkBadge, workTasks, type Run, type Task } from '../../common/state.ts';
 import { fenced, paragraphs } from '../../common/text.ts';
@@ -40,7 +40,7 @@ function taskSection(task: Task, staff: readonly Member[]): string {
   const said = task.error ?? task.result?.summary;
   return paragraphs(
     `## ${inline(task.title)}`,
-    `${inline(author)}${task.route ? ` (${ROUTE_TITLES[task.route]})` : ''}: ${task.status}.`,
+    `${inline(author)}${task.route ? ` (${routeTitle(task.route)})` : ''}: ${task.status}.`,
     task.prompt && `Asked:\n\n${fenced(task.prompt)}`,
     ...(task.messages ?? []).map((message) => `Told:\n\n${fenced(message)}`),
     said && `Result:\n\n${fenced(said)}`,

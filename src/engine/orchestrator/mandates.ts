@@ -1,4 +1,5 @@
-import { defaultRoute } from '../../common/routes.ts';
+import { DEMO_ROUTE } from '../../common/routes.ts';
+import { routeInfo } from '../routes/route-info.ts';
 import type { Caller } from '../server/handlers.ts';
 import type { Mandate } from './office.ts';
 
@@ -16,7 +17,7 @@ export function openMandates(): Mandates {
     grant: (runId, mandate) => void granted.set(runId, mandate),
     of: (runId, { env, unattended }) => ({ env, ...granted.get(runId), unattended }),
     renew(runId, { env }) {
-      if (defaultRoute(env).name !== 'demo-runtime') granted.set(runId, { ...granted.get(runId), env });
+      if (routeInfo(env).defaultRoute.name !== DEMO_ROUTE) granted.set(runId, { ...granted.get(runId), env });
     },
   };
 }

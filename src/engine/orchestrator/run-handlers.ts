@@ -1,10 +1,10 @@
 import type { Result } from '../../common/engine-api.ts';
-import { UNTRUSTED } from '../../common/errors.ts';
 import { MANAGING_TURNS, PLANNING_TASK } from '../../common/plan.ts';
-import { defaultRoute } from '../../common/routes.ts';
+import { DEMO_ROUTE } from '../../common/routes.ts';
 import { checkBadge, isActive, isReviewable, type Run, type Task } from '../../common/state.ts';
 import { runnerFor } from '../agents/runners.ts';
 import { hostName } from '../sandbox/network/hosts.ts';
+import { admit, routingFor } from '../policy/admission.ts';
 import type { Caller, Handlers, Parsed } from '../server/handlers.ts';
 import { addAttachments, labelOf } from './attachments.ts';
 import { routeOf, settingOf } from './attend.ts';
@@ -42,17 +42,25 @@ export function runHandlers(office: Office, shifts: Shifts, mandates: Mandates):
     // Everything that can be known to fail is refused here, before there is a run.
     const allowHosts = params.allowHosts.map(hostName);
     const plan = params.plan === undefined ? undefined : readPlanFile(params.plan, staff);
-    const routing = open ?? { options, defaultRoute: defaultRoute(caller.env) };
+    const routing = open ?? routingFor(options, caller.env);
     const routes = staff.map((member) => routeOf(routing, member));
-    if (!trust && !settings.trusted && routes.some(({ name }) => name !== 'demo-runtime')) throw new Error(UNTRUSTED);
-    for (const route of routes) runnerFor(route, settingOf(office, caller, 'ceo'));
+    const named = routing.options.route !== undefined;
+    for (const route of new Set(routes)) {
+      admit(route, {
+        env: caller.env,
+        trusted: trust || settings.trusted,
+        named,
+        allowed: trust || open !== undefined,
+      });
+      runnerFor(route, settingOf(office, caller, 'ceo'));
+    }
 
     const runId = open?.id ?? String(Object.keys(runs).length + 1);
     const attachments = params.attachments.map(labelOf);
     if (open) {
       log.append(runId, { type: 'run.continued', request, attachments });
     } else {
-      const demo = routes.some(({ name }) => name === 'demo-runtime');
+      const demo = routes.some(({ name }) => name === DEMO_ROUTE);
       const { confinement } = office;
       log.append(runId, {
         type: 'run.started',
@@ -62,8 +70,7 @@ export function runHandlers(office: Office, shifts: Shifts, mandates: Mandates):
         origin,
         demo,
         confinement,
-        options,
-        defaultRoute: routing.defaultRoute,
+        ...routing,
       });
     }
     if (plan) log.append(runId, { type: 'plan.proposed', plan });

@@ -1,6 +1,8 @@
 import type { Role } from '../../common/roles.ts';
 import { isAsleep, isHead, type Member } from '../../common/staff.ts';
+import { concurrencyOf } from '../policy/admission.ts';
 import type { EventLog } from '../store/event-log.ts';
+import { routeOf } from './attend.ts';
 
 export interface Seat extends Disposable {
   member: Member;
@@ -19,7 +21,7 @@ interface Waiter {
 
 /**
  * The queue of all of a workspace's runs. The heads share `concurrency` seats, and one head may hold several. Each hire
- * has one more seat of their own. A free seat goes to the run that has the fewest.
+ * has one more seat of their own. A free seat goes to the run that has the fewest. A route may have a limit of its own.
  */
 export function openSeats(log: EventLog): Seats {
   const taken = new Set<{ runId: string; member: Member }>();
@@ -33,7 +35,14 @@ export function openSeats(log: EventLog): Seats {
     const seats = [...taken];
     const headsHaveRoom =
       seats.filter(({ member }) => isHead(member)).length < Math.max(settings.concurrency, options.concurrency ?? 0);
-    const able = staff.filter((member) => member.role === role && (headsHaveRoom || !isHead(member)));
+    const routeHasRoom = (member: Member): boolean => {
+      const route = routeOf(log.run(runId), member);
+      const busy = seats.filter((seat) => routeOf(log.run(seat.runId), seat.member).name === route.name).length;
+      return busy === 0 || busy < concurrencyOf(route, process.env);
+    };
+    const able = staff.filter(
+      (member) => member.role === role && (headsHaveRoom || !isHead(member)) && routeHasRoom(member),
+    );
     return able.find(({ id }) => !seats.some(({ member }) => member.id === id)) ?? able.find(isHead);
   }
 

@@ -1,5 +1,6 @@
 import { ROLE_INFO } from '../../common/roles.ts';
 import { isHead, MAX_MEMBERS_PER_ROLE, type Member } from '../../common/staff.ts';
+import { chooseRoute } from '../policy/admission.ts';
 import type { Handlers } from '../server/handlers.ts';
 import type { EventLog } from '../store/event-log.ts';
 
@@ -33,11 +34,12 @@ export function staffHandlers(log: EventLog): Handlers<'staff.hire' | 'staff.off
       save(staff().filter((other) => other !== member));
     },
 
-    'staff.change'({ memberId, route, ...change }) {
+    'staff.change'({ memberId, route, ...change }, { env }) {
       const member = find(memberId);
       if (change.asleep && member.role === 'ceo') throw new Error('The CEO cannot sleep: every request needs a plan.');
       if (change.asleep && !isHead(member))
         throw new Error(`Only a department's head sleeps. Offboard ${member.name} instead.`);
+      if (route && route.name !== member.route?.name) chooseRoute(route, env);
       const changed = { ...member, ...change, route: route === undefined ? member.route : (route ?? undefined) };
       save(staff().map((other) => (other === member ? changed : other)));
     },

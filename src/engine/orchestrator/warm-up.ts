@@ -1,13 +1,10 @@
 import type { Role } from '../../common/roles.ts';
-import { defaultRoute } from '../../common/routes.ts';
-import type { Run } from '../../common/state.ts';
 import { runnerFor } from '../agents/runners.ts';
+import { admit, concurrencyOf, routingFor, type Routing } from '../policy/admission.ts';
 import type { Handlers } from '../server/handlers.ts';
 import { routeOf, settingOf } from './attend.ts';
 import { workSoFar } from './combine.ts';
 import type { Mandate, Office, Shift } from './office.ts';
-
-type Routing = Pick<Run, 'options' | 'defaultRoute'>;
 
 /** Starts the agents that tasks of these roles will need, as many as can work at once. No model hears of it. */
 export async function warmUp(
@@ -16,11 +13,17 @@ export async function warmUp(
   { routing, tree, roles }: { routing: Routing; tree: string; roles: readonly Role[] },
 ): Promise<void> {
   const { staff, settings } = office.log.state();
+  const counts = new Map<string, number>();
   const wanted = roles.slice(0, routing.options.concurrency ?? settings.concurrency).flatMap((role) => {
     const member = staff.find(({ id }) => id === role);
     const setting = settingOf(office, mandate, role);
     try {
-      return member ? { ...runnerFor(routeOf(routing, member), setting), tree, readOnly: setting.readOnly } : [];
+      if (!member) return [];
+      const route = routeOf(routing, member);
+      admit(route, { env: mandate.env, trusted: true, named: routing.options.route !== undefined });
+      counts.set(route.name, (counts.get(route.name) ?? 0) + 1);
+      if ((counts.get(route.name) ?? 0) > concurrencyOf(route, mandate.env)) return [];
+      return { ...runnerFor(route, setting), tree, readOnly: setting.readOnly };
     } catch {
       // The task itself fails with the reason.
       return [];
@@ -50,7 +53,7 @@ export function warmUpHandlers(office: Office): Handlers<'workspace.warm'> {
     async 'workspace.warm'(_, { env }) {
       if (!office.log.state().settings.trusted) return;
       const tree = await office.changes.snapshot(await office.editor.buffers());
-      const routing = { options: {}, defaultRoute: defaultRoute(env) };
+      const routing = routingFor({}, env);
       await warmUp(office, { env }, { routing, tree, roles: ['ceo'] });
     },
   };

@@ -2,8 +2,8 @@ import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { DEMO_REQUEST, SAMPLE_NAME } from '../../common/demo.ts';
 import type { EngineInfo, Finding } from '../../common/engine-api.ts';
-import { defaultRoute } from '../../common/routes.ts';
 import { storageFinding } from '../review/storage.ts';
+import { routeInfo } from '../routes/route-info.ts';
 import type { Caller, Handlers } from '../server/handlers.ts';
 import type { Office } from './office.ts';
 
@@ -16,7 +16,7 @@ export function engineInfo({ workspace, confinement }: Office, { env }: Caller):
     workspace,
     confinement,
     pid: process.pid,
-    defaultRoute: defaultRoute(env),
+    ...routeInfo(env),
     model: env.GOMI_CLOUD_LLM_MODEL,
     demoRequest: isSample ? DEMO_REQUEST : undefined,
   };

@@ -24,8 +24,8 @@ export function MemberSettings({ member }: { member: Member }): ReactNode {
   const fallback = useInfo()?.defaultRoute.name;
   const [name, setName] = useState(member.name);
   const [instructions, setInstructions] = useState(member.instructions);
-  const [routeName, setRouteName] = useState<RouteName | ''>(member.route?.name ?? '');
-  const [command, setCommand] = useState(member.route?.name === 'command' ? member.route.command : '');
+  const [routeName, setRouteName] = useState<RouteName>(member.route?.name ?? '');
+  const [command, setCommand] = useState(member.route?.command ?? '');
   const route: Route | null =
     routeName === 'command' ? { name: routeName, command: command.trim() } : routeName ? { name: routeName } : null;
   const changed =
@@ -41,7 +41,7 @@ export function MemberSettings({ member }: { member: Member }): ReactNode {
       </label>
       <label>
         Route
-        <select value={routeName} onChange={({ target }) => setRouteName(target.value as RouteName | '')}>
+        <select value={routeName} onChange={({ target }) => setRouteName(target.value)}>
           <option value="">Default{fallback && `: ${ROUTE_TITLES[fallback]}`}</option>
           {Object.entries(ROUTE_TITLES).map(([value, title]) => (
             <option key={value} value={value}>

@@ -1,0 +1,34 @@
+// Edits the user's settings.json in place, so that its comments and layout stay.
+import { writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { applyEdits, findNodeAtLocation, modify, parseTree } from 'jsonc-parser';
+import { z } from 'zod';
+import { parseAs } from '../common/parse.ts';
+import { userSettingsSchema } from '../common/user-settings-schema.ts';
+import { parseJsonc, readText, replacePrivateFile } from './jsonc.ts';
+import { userSettingsFile } from './user-settings.ts';
+
+const SCHEMA_FILE = 'settings.schema.json';
+
+/** A setting's path, and its new value or undefined to remove it. */
+export type SettingChange = readonly [path: readonly string[], value: unknown];
+
+/** Makes all of the changes or none. The result must be valid, so a change can also mend a file that was not. */
+export function changeUserSettings(changes: readonly SettingChange[], env: NodeJS.ProcessEnv): void {
+  const file = userSettingsFile(env);
+  let text = readText(file);
+  const all = parseJsonc(text, file) === undefined ? [[['$schema'], `./${SCHEMA_FILE}`] as const, ...changes] : changes;
+  for (const [[...at], value] of all) {
+    const tree = parseTree(text);
+    if (value === undefined && !(tree && findNodeAtLocation(tree, at))) continue;
+    text = applyEdits(
+      text,
+      modify(text, at, value, { formattingOptions: { insertSpaces: true, tabSize: 2, insertFinalNewline: true } }),
+    );
+  }
+  parseAs(userSettingsSchema, parseJsonc(text, file), `Nothing was changed in ${file}`);
+  const schema = z.toJSONSchema(userSettingsSchema, { io: 'input', target: 'draft-7' });
+  const forEditors = { ...schema, allowComments: true, allowTrailingCommas: true };
+  writeFileSync(path.join(path.dirname(file), SCHEMA_FILE), JSON.stringify(forEditors));
+  replacePrivateFile(file, text);
+}
