@@ -4,6 +4,8 @@ import { build } from './build/steps.ts';
 const BENCHES: Record<string, () => Promise<{ bench: Bench }>> = {
   runs: () => import('./bench/runs.ts'),
   cli: () => import('./bench/cli.ts'),
+  copies: () => import('./bench/copies.ts'),
+  proposals: () => import('./bench/proposals.ts'),
   scene: () => import('./bench/scene.ts'),
   ide: () => import('./bench/ide.ts'),
   bridge: () => import('./bench/bridge.ts'),

@@ -8,7 +8,7 @@ import { task } from '../support/engine.ts';
 import { envWithHome, smallDisk } from '../support/isolated.ts';
 import { diskState, sh } from '../support/review.ts';
 
-const [workspace, home] = [smallDisk('workspace', 4), smallDisk('home', 64)];
+const [workspace, home] = [smallDisk('workspace'), smallDisk('home')];
 const { dir } = workspace;
 const connect = () => connectEngine({ install: dist, dir, env: envWithHome(home.dir) });
 let engine = await connect();

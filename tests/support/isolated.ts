@@ -1,5 +1,6 @@
 // Runs a script in mount and process namespaces of its own. There it can fill small disks, every process that it sees
 // is one that it has started, and all of that ends with it.
+import assert from 'node:assert/strict';
 import { execFileSync, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
@@ -38,22 +39,22 @@ function scratchFolder(name: string) {
   return dir;
 }
 
-/** From inside: a small disk, with an empty folder on it. */
-export function smallDisk(name: string, megabytes: number) {
-  const top = scratchFolder(name);
-  execFileSync('mount', ['-t', 'tmpfs', '-o', `size=${megabytes}m`, 'tmpfs', top]);
-  const [dir, filler] = [path.join(top, name), path.join(top, 'filler')];
-  fs.mkdirSync(dir);
-  const free = () => fs.rmSync(filler, { force: true });
+/** From inside: an empty folder on a disk of its own, which is filled by shrinking it. */
+export function smallDisk(name: string) {
+  const dir = scratchFolder(name);
+  execFileSync('mount', ['-t', 'tmpfs', '-o', 'size=2g', 'tmpfs', dir]);
+  const resize = (size: number | string) => spawnSync('mount', ['-o', `remount,size=${size}`, dir]).status === 0;
   return {
     dir,
-    free,
+    free: () => assert.ok(resize('2g')),
     /** Leaves room for so many pages. */
     fill(pages: number) {
-      free();
-      const { bavail, bsize } = fs.statfsSync(top);
-      // Another process may take some of the room first, which fills the disk just as well.
-      spawnSync('fallocate', ['--length', String(Math.max(1, bavail - pages) * bsize), filler]);
+      // It fails if another process has written more meanwhile.
+      for (let tries = 0; tries < 100; tries++) {
+        const { blocks, bfree, bsize } = fs.statfsSync(dir);
+        if (resize((blocks - bfree + pages) * bsize)) return;
+      }
+      assert.fail(`${dir} could not be filled.`);
     },
   };
 }

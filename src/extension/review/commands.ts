@@ -74,6 +74,8 @@ export function registerReview(context: vscode.ExtensionContext, engines: Engine
     'gomi.reviewNextPart': on((review) => tabs.openNextPart(review)),
     'gomi.reviewChanges': on((review) => tabs.openChanges(review)),
     'gomi.approve': on((review) => approve(review, tabs, comments)),
+    // A button with a word instead of an icon also prints its command's key, for which the title has no room.
+    'gomi.approveButton': (argument: Argument) => vscode.commands.executeCommand('gomi.approve', argument),
     'gomi.reject': on(reject),
     'gomi.undo': on(undo, CAN.undo),
     'gomi.try': on((review) => tryIt(review, engines.install)),

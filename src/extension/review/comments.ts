@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
 import type { Engines } from '../engines.ts';
-import { count, notify, registerCommands } from '../messages.ts';
+import { count, registerCommands } from '../messages.ts';
 import { addressOf, SCHEMES } from './addresses.ts';
 import type { HunkArgument } from './hunks.ts';
-import { belongsTo, newest, reviewAt, saveEdits, type Review } from './review.ts';
+import { belongsTo, mention, newest, reviewAt, saveEdits, type Review } from './review.ts';
 
 /** Comments that are written but not yet sent. */
 export interface Comments {
@@ -73,7 +73,7 @@ export function registerComments(context: vscode.ExtensionContext, engines: Engi
     }));
     await review.engine.call('proposal.comment', { ...newest(review), comments });
     remove(threads);
-    notify('info', `Sent ${count(comments.length, 'comment')}. The review will show the next revision.`);
+    mention(`Sent ${count(comments.length, 'comment')}. The review will show the next revision.`);
   }
 
   async function begin(argument?: Partial<HunkArgument>): Promise<void> {

@@ -4,7 +4,7 @@ import type { Engines } from '../engines.ts';
 import { notify } from '../messages.ts';
 import { addressOf, SCHEMES, uriOf, type Address } from './addresses.ts';
 import { readDocument } from './documents.ts';
-import { newest, reviewAt, runOf, type Review } from './review.ts';
+import { mention, newest, reviewAt, runOf, type Review } from './review.ts';
 import { readText } from './text.ts';
 
 const SHOWN_CONFLICTS = 3;
@@ -27,7 +27,7 @@ export function offerWaysOut(review: Review, conflicts: readonly Conflict[]): vo
 
 export async function sendBack(review: Review): Promise<void> {
   await review.engine.call('proposal.sendBack', newest(review));
-  notify('info', `Run ${review.runId} is redoing its changes on the workspace as it is now.`);
+  mention(`Run ${review.runId} is redoing its changes on the workspace as it is now.`);
 }
 
 /** Opens the merge editor on the given file, or on the first conflict that it can resolve. */

@@ -78,3 +78,6 @@ export function authorsOf(review: Review, taskIds: readonly string[]): string {
     });
   return authors.join(' + ') || 'Your edit';
 }
+
+/** In the status bar, so that it does not crowd out the notification that the next revision brings. */
+export const mention = (text: string): void => void vscode.window.setStatusBarMessage(text, 10_000);

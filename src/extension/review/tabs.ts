@@ -42,6 +42,8 @@ const partIn = (tab?: vscode.Tab): number =>
   Number(/, part (\d+) of \d+ \(\d+ files?\)$/.exec(tab?.label ?? '')?.[1] ?? 1) - 1;
 const partsOf = (review: Review): number => Math.max(1, Math.ceil(proposalOf(review).files.length / PART_FILES));
 const allTabs = (): vscode.Tab[] => vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs);
+const tabsOf = (review: Review): vscode.Tab[] =>
+  allTabs().filter((tab) => hasTitle(tab, titleOf(review, 'Review')) || hasTitle(tab, titleOf(review, 'Changes')));
 const activeTab = (): vscode.Tab | undefined => vscode.window.tabGroups.activeTabGroup.activeTab;
 
 function entriesOf({ folder, runId }: Review, files: FileChange[], base: string, tree?: string): Entry[] {
@@ -168,8 +170,7 @@ export function registerTabs(context: vscode.ExtensionContext, engines: Engines)
   };
 
   function onRunEvent(review: Review, type: string): void {
-    const titles = [titleOf(review, 'Review'), titleOf(review, 'Changes')];
-    const open = allTabs().filter((tab) => titles.some((title) => hasTitle(tab, title)));
+    const open = tabsOf(review);
     if (type === 'proposal.applied' || type === 'proposal.rejected') {
       void reportingErrors(() => vscode.window.tabGroups.close(open));
     } else if (type === 'run.offered' && open.length > 0) {
