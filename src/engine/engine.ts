@@ -83,6 +83,7 @@ export async function openEngine(
   }
 
   const context: ReviewContext = {
+    workspace: parts.workspace,
     log,
     editor: office.editor,
     followUp(runId, tasks, caller) {

@@ -52,6 +52,7 @@ export async function openReviewed(workspace: string, home = tempDir()) {
   const checked: string[] = [];
   const hooks: { check?: (tree: string) => Promise<CheckResult['status']>; beforeEdit?: () => void } = {};
   const context: ReviewContext = {
+    workspace,
     log,
     editor: {
       buffers: async () => [...buffers.values()],

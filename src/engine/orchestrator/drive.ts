@@ -26,6 +26,7 @@ export class Cancelled extends Error {}
 export async function drive(shift: Shift): Promise<void> {
   const { office, runId } = shift;
   const run = (): Run => office.log.run(runId);
+  if (isStranded(run())) return keepFinishedWork(shift);
   try {
     using _clock = watchRun(shift);
     if (!run().snapshot) {
@@ -37,15 +38,29 @@ export async function drive(shift: Shift): Promise<void> {
     while (settlePlan(shift) === 'working') await work(shift);
   } catch (thrown) {
     const error: unknown = shift.signal.aborted ? shift.signal.reason : thrown;
-    // Whatever ended the run, finished work stays reviewable.
-    const combined = run().snapshot && (await combine(shift, () => true, false).catch(() => undefined));
-    if (combined) await propose(shift, combined).catch(() => undefined);
+    await keepFinishedWork(shift);
     office.log.append(
       runId,
       error instanceof Cancelled ? { type: 'run.cancelled' } : { type: 'run.failed', error: messageOf(error) },
     );
   }
 }
+
+/** Whatever has ended a run, its finished work stays reviewable. If not even this works, the run is stranded. */
+async function keepFinishedWork(shift: Shift): Promise<void> {
+  try {
+    const combined = shift.office.log.run(shift.runId).snapshot && (await combine(shift, () => true, false));
+    if (combined) await propose(shift, combined);
+  } catch (error) {
+    console.error(error);
+  }
+}
+
+/** It has ended with finished work that could not be merged at the time, as on a full disk. */
+export const isStranded = (run: Run): boolean =>
+  ['failed', 'cancelled'].includes(run.status) &&
+  !run.proposal &&
+  workTasks(run).some(({ status, result }) => status === 'done' && result?.files.length);
 
 /** Accepts a waiting plan where the user need not be asked. Returns the run's status. */
 function settlePlan({ office, runId, mandate, signal }: Shift): Run['status'] {

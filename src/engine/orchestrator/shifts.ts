@@ -3,8 +3,10 @@ import type { Attachment } from '../../common/engine-api.ts';
 import { MANAGING_TURNS, PLANNING_TASK } from '../../common/plan.ts';
 import { isActive, type Run } from '../../common/state.ts';
 import { readAttachments } from './attachments.ts';
-import { Cancelled, drive } from './drive.ts';
+import { Cancelled, drive, isStranded } from './drive.ts';
 import type { Mandate, Office, Shift } from './office.ts';
+
+const LONGEST_RESCUE_DELAY_MS = 60_000;
 
 export interface Shifts {
   /** The work that is going on for a run, if any. */
@@ -21,6 +23,13 @@ export function openShifts(office: Office, onEnd: (runId: string) => void): Shif
   const { log } = office;
   const shifts = new Map<string, { shift: Shift; ended: Promise<void> }>();
   const needsWork = (run: Run): boolean => run.status === 'planning' || run.status === 'working';
+
+  const rescueDelays = new Map<string, number>();
+  function rescueLater(runId: string, mandate: Mandate): void {
+    const delay = rescueDelays.get(runId) ?? 1000;
+    rescueDelays.set(runId, Math.min(delay * 2, LONGEST_RESCUE_DELAY_MS));
+    setTimeout(() => isStranded(log.run(runId)) && begin(runId, mandate), delay);
+  }
 
   function begin(runId: string, mandate: Mandate, preparing?: Promise<void>): void {
     if (shifts.has(runId)) return;
@@ -45,6 +54,7 @@ export function openShifts(office: Office, onEnd: (runId: string) => void): Shif
         shifts.delete(runId);
         // The user may have answered between the last event and now.
         if (needsWork(log.run(runId))) begin(runId, mandate);
+        else if (isStranded(log.run(runId))) rescueLater(runId, mandate);
         else onEnd(runId);
       },
       (error: unknown) => {
@@ -80,7 +90,7 @@ export function openShifts(office: Office, onEnd: (runId: string) => void): Shif
               : { type: 'task.retried', taskId },
           );
         }
-        if (needsWork(run)) begin(run.id, mandate);
+        if (needsWork(run) || isStranded(run)) begin(run.id, mandate);
       }
     },
   };

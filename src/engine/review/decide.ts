@@ -7,6 +7,7 @@ import type { Changes } from '../changes/changes.ts';
 import type { Landing } from '../changes/landing.ts';
 import { Interference } from '../changes/place-file.ts';
 import { installCommands } from '../checks/install-commands.ts';
+import { withEnvironments } from '../checks/project-files.ts';
 import type { Caller, Handlers, Parsed } from '../server/handlers.ts';
 import { openRun, type OpenRun } from './proposal.ts';
 import type { ReviewContext } from './review-context.ts';
@@ -59,7 +60,7 @@ export function decisionHandlers(reviewer: Reviewer): Handlers<'proposal.apply' 
     const files = await changes.diff(landing.current, landing.tree);
     const reminders = await installCommands(
       files.map(({ path }) => path),
-      (path) => changes.read(landing.tree, path),
+      withEnvironments(reviewer.workspace, (path) => changes.read(landing.tree, path)),
     );
     if (dryRun) return { status: 'dry-run', files, reminders };
     await changes.write(landing, {

@@ -16,6 +16,7 @@ export interface FollowUp {
 
 /** What the review needs from the rest of the engine. */
 export interface ReviewContext {
+  workspace: string;
   log: EventLog;
   /** Every connected window as one; with none, there are no buffers. */
   editor: Editor;
