@@ -10,8 +10,14 @@ const jsonObject = z.record(z.string(), z.unknown());
 type JsonObject = z.infer<typeof jsonObject>;
 const paths = z.record(z.string(), z.string());
 
-/** `anchor` is a regular expression that must match exactly once; `replace` may use `$&` and `$1`. */
-const editSchema = z.strictObject({ why: z.string(), file: z.string(), anchor: z.string(), replace: z.string() });
+/** `anchor`, a regular expression, must match exactly once, or with `everywhere` at least once; `replace` may use `$&` and `$1`. */
+const editSchema = z.strictObject({
+  why: z.string(),
+  file: z.string(),
+  anchor: z.string(),
+  replace: z.string(),
+  everywhere: z.boolean().optional(),
+});
 
 /** What differs between the forms that upstream comes in. Paths on the left are upstream's, on the right ours. */
 const targetSchema = z.strictObject({
@@ -67,10 +73,11 @@ export async function requireVersion(dir: string, { codeOss }: Manifest): Promis
   if (version !== codeOss) throw drifted(`it is version ${String(version)}, not ${codeOss}`);
 }
 
-export function edited(text: string, { why, file, anchor, replace }: z.infer<typeof editSchema>): string {
+export function edited(text: string, { why, file, anchor, replace, everywhere }: z.infer<typeof editSchema>): string {
   const pattern = new RegExp(anchor, 'g');
   const matches = [...text.matchAll(pattern)].length;
-  if (matches !== 1) throw drifted(`/${anchor}/ matches ${file} ${matches} times instead of once (${why})`);
+  if (everywhere ? matches === 0 : matches !== 1)
+    throw drifted(`/${anchor}/ matches ${file} ${matches} times instead of once (${why})`);
   return text.replace(pattern, replace);
 }
 
