@@ -194,21 +194,13 @@ async function propose(index: number, round: Round, fault: string) {
     await call('run.cancel', { runId }).catch((error) => assert.match(error.message, /already ended/));
   let run: Run | undefined;
   await until(
-<<<<<<< Updated upstream
-    () => `Stuck: ${JSON.stringify(run)}`,
-=======
     () => `Stuck, or with finished work that is not offered: ${JSON.stringify(run)}`,
->>>>>>> Stashed changes
     async () => {
       run = await runOf(runId);
       // An engine does not inherit the last one's leave to accept the plan.
       if (run.status === 'awaiting-plan') await call('plan.accept', { runId }).catch(() => {});
-<<<<<<< Updated upstream
-      return !isActive(run);
-=======
       const hasWork = run.tasks.some(({ status, result }) => status === 'done' && result?.files.length);
       return !isActive(run) && (isReviewable(run) || !hasWork);
->>>>>>> Stashed changes
     },
   );
   assert.ok(run);
@@ -308,22 +300,10 @@ async function play(index: number, round: Round) {
   edit(1);
   project.expect(before);
 
-<<<<<<< Updated upstream
-  if (!isReviewable(run))
-    assert.ok(
-      !run.tasks.some(({ status, result }) => status === 'done' && result?.files.length),
-      `Finished work is not offered: ${JSON.stringify(run)}`,
-    );
-  else if (round.decision === 'reject') {
-    await call('proposal.reject', { runId: run.id });
-    project.expect(before);
-  } else {
-=======
   if (isReviewable(run) && round.decision === 'reject') {
     await call('proposal.reject', { runId: run.id });
     project.expect(before);
   } else if (isReviewable(run)) {
->>>>>>> Stashed changes
     const faultAt = (shift: number) => DECISION_FAULTS[(index + shift) % DECISION_FAULTS.length]!;
     const status = await decide(run, 'apply', faultAt(0), round.moments[1], await workAfter(run));
     if (status === 'applied' && round.decision === 'undo') {
