@@ -19,7 +19,7 @@ const EDITS = 5;
 
 async function measure(scratch: string, { files, rounds }: (typeof SIZES)[number]): Promise<Row[]> {
   const [workspace, home, worktree] = [`${scratch}/project`, `${scratch}/home`, `${scratch}/worktree`];
-  await makeProject(workspace, files);
+  makeProject(workspace, files);
   const changes = await openChanges({ workspace, home, stateDir: home });
   const base = await changes.snapshot([]);
   const paths = await changes.files();

@@ -15,12 +15,12 @@ import { milliseconds, type Bench, type Row } from './measure.ts';
 const EDIT_ALL = `git ls-files | while read -r file; do echo '// by the agent' >> "$file"; done`;
 const PLAN = { tasks: [{ id: 'all', role: 'backend', title: 'Edit every file' }] };
 
-async function timeSteps(make: (dir: string) => Promise<unknown>): Promise<Map<string, number>> {
+async function timeSteps(make: (dir: string) => void): Promise<Map<string, number>> {
   const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'gomi-bench-')));
   const [dir, plan] = [path.join(scratch, 'project'), path.join(scratch, 'plan.json')];
   await using cleanUp = new AsyncDisposableStack();
   cleanUp.defer(() => fs.rmSync(scratch, { recursive: true, force: true }));
-  await make(dir);
+  make(dir);
   fs.writeFileSync(plan, JSON.stringify(PLAN));
   const ide = await startIde(dir);
   cleanUp.defer(() => ide.stop());
@@ -47,7 +47,7 @@ async function timeSteps(make: (dir: string) => Promise<unknown>): Promise<Map<s
 export const bench: Bench = async () => {
   const usual = await timeSteps((dir) => makeProject(dir, 1000));
   const tenfold = await timeSteps((dir) => makeProject(dir, 10_000));
-  const large = await timeSteps(async (dir) => {
+  const large = await timeSteps((dir) => {
     fs.mkdirSync(dir);
     fs.writeFileSync(path.join(dir, 'data.txt'), randomBytes(25e6).toString('hex').replace(/.{79}/g, '$&\n'));
   });

@@ -345,7 +345,7 @@ await until(
 );
 await execa('git', ['--git-dir', `${stateDir}/store.git`, 'fsck', '--no-dangling']);
 await killEngine();
-for (const [what, count] of Object.entries(tally).sort()) console.log(`${String(count).padStart(4)}  ${what}`);
+for (const what of Object.keys(tally).sort()) console.log(`${String(tally[what]).padStart(4)}  ${what}`);
 console.log(
   `${String(model.broken()).padStart(4)}  broken replies from the model\nAll held over ${runs} runs of seed ${seed}.`,
 );

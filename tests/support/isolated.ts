@@ -32,7 +32,8 @@ export async function runIsolated(script: string, args: string[] = [], { show = 
   }
 }
 
-function scratchFolder(name: string) {
+/** From inside: an empty folder. */
+export function scratchFolder(name: string) {
   if (!process.env.SCRATCH || process.ppid !== 1) throw new Error('This script runs only through runIsolated.');
   const dir = path.join(process.env.SCRATCH, name);
   fs.mkdirSync(dir, { recursive: true });

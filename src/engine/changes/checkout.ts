@@ -73,7 +73,7 @@ export async function checkOut(
   const env = { GIT_INDEX_FILE: index, GIT_WORK_TREE: root };
   const steps = [
     filesAfter(store, slot.scan, tree),
-    isWhole || store.git(['-c', 'checkout.workers=0', 'read-tree', '--reset', '-u', tree], { env }),
+    isWhole ? Promise.resolve() : store.git(['-c', 'checkout.workers=0', 'read-tree', '--reset', '-u', tree], { env }),
     writeThrowawayGit(store, slot, tree),
   ] as const;
   // No git may still be writing when a failure has the slot removed.

@@ -28,7 +28,10 @@ export const MAX_LOOSE = 64;
 
 /** Returns once the disk has them, so that a power cut leaves no tree that names an empty file. */
 export async function writeObjects(dir: string, git: Git, objects: readonly GitObject[]): Promise<void> {
-  if (objects.length > MAX_LOOSE) return void (await git(['index-pack', '--stdin'], { input: packOf(objects) }));
+  if (objects.length > MAX_LOOSE) {
+    await git(['index-pack', '--stdin'], { input: packOf(objects) });
+    return;
+  }
   const written = [...new Map(objects.map(looseFile))].map(async ([name, content]) => {
     const [file, temporary] = [path.join(dir, name), path.join(dir, 'tmp', randomUUID())];
     if (fs.existsSync(file)) return;

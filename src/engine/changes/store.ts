@@ -112,7 +112,8 @@ export function openStore(dir: string): Store {
         if (few.length === MAX_LOOSE || value.size > CHUNK_BYTES / 4) {
           const head = [...few.map(({ bytes }) => ({ size: bytes.length, chunks: [bytes] })), value];
           const input = importStream([head, rest]);
-          return void (await git(['fast-import', '--quiet', '--depth=0'], { input }).finally(() => rest.return()));
+          await git(['fast-import', '--quiet', '--depth=0'], { input }).finally(() => rest.return());
+          return;
         }
         few.push({ type: 'blob', bytes: Buffer.concat([...value.chunks]) });
       }
