@@ -18,10 +18,16 @@ const ASSIGNS = String.raw`\\?["'\]]{0,2}(?:: ?(?:str|string|&str))?[ \t]{0,40}(
 const QUOTED_VALUE = new RegExp(String.raw`(${NAME})${ASSIGNS}\\?(["'\x60])([^\r\n]{4,4096}?)\\?\2`, 'dgi');
 const BARE_VALUE = new RegExp(String.raw`(${NAME})(${ASSIGNS})([^\s"'\x60\\=][^\s"'\x60]{3,})`, 'dgi');
 const FLAG_VALUE = new RegExp(String.raw`--(?:[a-z]{1,20}-){0,3}${NAME} ["']?([^\s"'-][^\s"']{5,})`, 'dg');
-/** As people write it in a request: "the password is …", "use the key …". */
+/** As people write it in a request ("the password is …", "use the key …"), and any key that looks random. */
 const SPOKEN_VALUE =
-  /\b(passw(?:or)?d|passphrase|secret|token|key)( is:?|:)? ["'`]?([\w+/!@#%^&*~-]{6,200}=*)(?![\w(<[]|\.\w)/dgi;
-const MENTIONS_SECRET = new RegExp(`${NAME}|key|bearer|authorization`, 'i');
+  /(passw(?:or)?d|passphrase|secret|token|key)( is:? |["']? ?[:=] ?| )["'`]?([\w+/!@#%^&*~-]{6,200}=*)(?![\w(<[]|\.\w)/dgi;
+/** Each pattern that goes by a name has one of these. */
+const MENTION = /pass|pwd|secret|token|credential|key|bearer|authorization/gi;
+/** No format of a known service is shorter, or has other characters. */
+const MIN_TOKEN_CHARS = 20;
+const TOKEN_CHARS = Uint8Array.from({ length: 128 }, (_, code) =>
+  Number(/[\w+/=.:@-]/.test(String.fromCharCode(code))),
+);
 
 /** Patterns whose first group is a secret whatever it looks like. */
 const FORMATS = [
@@ -30,6 +36,8 @@ const FORMATS = [
   /(?<![\w-])(sk-(?=[\w-]{0,200}\d)(?=[\w-]{0,200}[A-Za-z\d]{16})[\w-]{20,})/dg,
   /(?<![\w-])(eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,})/dg,
   /\b(gh[pousr]_[A-Za-z\d]{20,})/dg,
+];
+const HEADERS = [
   /\b[Bb]earer[ \t]{1,8}((?=[\w.~+/-]{0,200}\d)[\w.~+/-]{12,}=*)/dg,
   /\bauthorization["']?[:=, \t]{1,8}["']?(?:basic|token|bearer)[ \t]{1,8}([\w.~+/-]{12,}=*)/dgi,
 ];
@@ -46,17 +54,20 @@ const CODE =
   /^(?:[!&*@]|[+]{2})?[A-Za-z_][\w$]*(?:[([<]|::|->|\??\.#?[A-Za-z_][\w$]*(?:$|[^\w$-]))|^:|^[&*][A-Za-z_]+$/;
 
 /** Whether what follows on this line could turn out to be a secret because of what stands before it. */
-export const announcesSecret = (line: string): boolean => MENTIONS_SECRET.test(line);
+export const announcesSecret = (line: string): boolean => line.search(MENTION) >= 0;
 
 /** Where the secrets in a text are, in order and without overlaps. `known` ones count wherever they stand. */
 export function findSecrets(text: string, known: Iterable<string> = []): Span[] {
-  const spans = [...serviceTokens(text), ...assignedValues(text)];
+  // Every indexed file passes here, and few hold a secret. So each group of patterns first gets only what could match it.
+  const spans = [
+    ...(serviceTokens(longWords(text)).length > 0 ? serviceTokens(text) : []),
+    ...(assignedValues(linesThatMention(text)).next().done ? [] : assignedValues(text)),
+  ];
   for (const secret of known) {
     for (let at = text.indexOf(secret); at >= 0; at = text.indexOf(secret, at + secret.length)) {
       spans.push([at, at + secret.length]);
     }
   }
-  for (const pattern of FORMATS) for (const match of text.matchAll(pattern)) spans.push(group(match, 1));
   for (const match of text.matchAll(URL_PASSWORD)) if (!STAND_IN.test(match[1] ?? '')) spans.push(group(match, 1));
   for (const match of text.matchAll(PRIVATE_KEY)) {
     const [offset] = group(match, 1);
@@ -76,8 +87,35 @@ export function findSecrets(text: string, known: Iterable<string> = []): Span[] 
 
 const group = (match: RegExpExecArray, index: number): Span => match.indices?.[index] ?? [0, 0];
 
+function longWords(text: string): string {
+  let words = '';
+  for (let start = 0, end = MIN_TOKEN_CHARS; end <= text.length; end = start + MIN_TOKEN_CHARS) {
+    // From the far end, so that one space there passes over all that lies before it.
+    let back = end;
+    while (back > start && TOKEN_CHARS[text.charCodeAt(back - 1)]) back--;
+    if (back === start) {
+      while (TOKEN_CHARS[text.charCodeAt(end)]) end++;
+      words += `${text.slice(start, end)}\n`;
+      start = end + 1;
+    } else start = back;
+  }
+  return words;
+}
+
+function linesThatMention(text: string): string {
+  let lines = '';
+  let end = 0;
+  for (const { index } of text.matchAll(MENTION)) {
+    if (index < end) continue;
+    end = text.indexOf('\n', index) + 1 || text.length;
+    lines += text.slice(text.lastIndexOf('\n', index) + 1, end);
+  }
+  return lines;
+}
+
 function serviceTokens(content: string): Span[] {
-  const spans: Span[] = [];
+  const spans = FORMATS.flatMap((pattern) => [...content.matchAll(pattern)].map((match) => group(match, 1)));
+  if (!content) return spans;
   // secretlint's own runner is asynchronous and indexes every line first. Its scanners need only this much of it.
   const context = {
     createTranslator: () => () => undefined,
@@ -89,6 +127,7 @@ function serviceTokens(content: string): Span[] {
 }
 
 function* assignedValues(text: string): Generator<Span> {
+  for (const pattern of HEADERS) for (const match of text.matchAll(pattern)) yield group(match, 1);
   for (const match of text.matchAll(QUOTED_VALUE)) {
     const [, name = '', quote = '', value = ''] = match;
     if (!value.includes(quote) && looksSecret(name, value)) yield group(match, 3);
@@ -107,10 +146,10 @@ function* assignedValues(text: string): Generator<Span> {
     if (/\d/.test(match[1] ?? '') && !STAND_IN.test(match[1] ?? '')) yield group(match, 1);
   }
   for (const match of text.matchAll(SPOKEN_VALUE)) {
-    const [, name = '', verb, value = ''] = match;
+    const [, name = '', verb = '', value = ''] = match;
     const numbers = /[a-z]/i.test(value) ? (value.match(/\d+/g) ?? []) : [];
     const isRandom = value.length >= 16 && numbers.join('').length >= 4 && (name.length > 3 || !value.includes('/'));
-    const isPassword = /^pass/i.test(name) && verb?.startsWith(' is') && numbers.length > 0;
+    const isPassword = /^pass/i.test(name) && verb.startsWith(' is') && numbers.length > 0;
     if (isRandom || isPassword) yield group(match, 3);
   }
 }

@@ -28,6 +28,10 @@ const SECRETS = [
   ['postgres://app:#@localhost:5432/app', 'p@ss!w0rd'],
   ['redis://:#@cache', 'swordfish'],
   ['deploy --api-key # --force', random],
+  ['the staging password is #, thanks', 'hunter22'],
+  ['use token # for it', `tok_${random}`],
+  ['STRIPE_KEY=#', random],
+  ['(#)', `hf_${random.replace(/\d/g, 'z').slice(0, 34)}`],
   ['cookie #', `eyJ${random}.eyJ${random}.${random}`],
 ];
 
@@ -50,6 +54,8 @@ test.each([
   'postgres://app:${PASSWORD}@db/app and http://localhost:8080/@scope',
   'const labels = { password: "Enter your password" };',
   'fetch(url, { credentials: "same-origin", headers: { authorization: `Bearer ${token}` } })',
+  'use crate::cancellation_token::{WithCancellationTokenFuture}; fn f(cancellation_token: &CancellationToken)',
+  'the key base64UrlEncodedValue and the password is required',
   'max_tokens: 100000, class="sk-loading-spinner-container-2"',
 ])('leaves ordinary code alone: %s', (code) => {
   expect(redact(code)).toBe(code);

@@ -18,6 +18,9 @@ export function openCorpus(): Corpus {
   const spell = (number: number): string =>
     number === 0 ? 'k' : SYLLABLES[number % SYLLABLES.length] + spell(Math.floor(number / SYLLABLES.length));
   const words = Array.from({ length: VOCABULARY }, (_, rank) => spell(rank + SYLLABLES.length));
+  // As common as in real code, because the scan for secrets stops at each.
+  words.splice(30, 0, 'key');
+  words.splice(100, 0, 'token');
   const pick = (from: readonly string[]): string => from[Math.floor(from.length ** random()) - 1] ?? '';
   const sentence = (count: number): string => Array.from({ length: count }, () => pick(words)).join(' ');
   const compound = (): string =>

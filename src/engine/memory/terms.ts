@@ -11,7 +11,9 @@ const PART = /\p{Lu}{2,}s(?!\p{Ll})|\p{Lu}+(?!\p{Ll})|\p{Lu}?[\p{Ll}\p{Lo}\p{Lm}
 const OPTIONAL_MARKS = /[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]/g;
 /** A longer word is data, not a name. */
 const MAX_WORD_CHARS = 100;
-const MAX_CACHED_WORDS = 100_000;
+const MAX_CACHED_STEMS = 30_000;
+/** V8 copies a substring of up to this length. A longer one keeps the whole text alive. */
+const MAX_COPIED_CHARS = 12;
 
 const STOP_WORDS = new Set(
   `a an and are as at be but by can do does for from how i if in into is it its me of on or our should so that the their
@@ -44,7 +46,10 @@ function splitName(name: string): WordTerms {
   const pieces = name.length > MAX_WORD_CHARS ? [] : (name.match(PART) ?? []).map((piece) => piece.toLowerCase());
   const parts = pieces.map(stem);
   if (parts.length < 2) return { parts, joined: [] };
-  return { parts, joined: [stem(pieces.join('')), ...pairsOf(parts)] };
+  // People write `websockets` for `WebSockets`. Nobody runs more words together, so a longer name is its stems.
+  const whole = parts.length === 2 ? stemOf(pieces.join('')) : parts.join('');
+  const joined = pairsOf(parts);
+  return { parts, joined: whole === joined[0] ? joined : [whole, ...joined] };
 }
 
 function splitUnspaced(run: string): WordTerms {
@@ -52,28 +57,71 @@ function splitUnspaced(run: string): WordTerms {
   return { parts, joined: pairsOf(parts) };
 }
 
-export const stem = (piece: string): string => (/^[a-z]{3,}$/.test(piece) ? stemmer(piece) : piece);
+const stemOf = (piece: string): string => (/^[a-z]{3,}$/.test(piece) ? stemmer(piece) : piece);
+
+const stems = new Map<string, string>();
+
+export function stem(piece: string): string {
+  let stemmed = stems.get(piece);
+  if (stemmed === undefined) {
+    stemmed = stemOf(piece);
+    if (stems.size === MAX_CACHED_STEMS) stems.clear();
+    if (piece.length <= MAX_COPIED_CHARS) stems.set(piece, stemmed);
+  }
+  return stemmed;
+}
 
 const pairsOf = (parts: readonly string[]): string[] => parts.slice(1).map((part, at) => parts[at] + part);
 
-const cachedWords = new Map<string, string>();
-
-/** The terms of a text with spaces between them. How often and where each occurs is not kept. */
-export function termText(text: string): string {
-  let result = '';
-  for (const word of new Set(text.match(WORD))) {
-    let terms = cachedWords.get(word);
-    if (terms === undefined) {
-      // A matched word is a slice that would keep its whole file in memory, and so would the word's own slices.
-      const copy = Buffer.from(word).toString();
-      const { parts, joined } = splitWord(copy);
-      terms = `${[...new Set([...parts, ...joined])].join(' ')} `;
-      if (cachedWords.size >= MAX_CACHED_WORDS) cachedWords.clear();
-      if (word.length <= MAX_WORD_CHARS) cachedWords.set(copy, terms);
-    }
-    result += terms;
+function runTerms(run: string): string {
+  const terms: string[] = [];
+  for (const word of wordsOf(run)) {
+    const { parts, joined } = splitWord(word);
+    for (const term of parts.concat(joined)) terms.push(term);
   }
-  return result;
+  // Joined into a new string: a slice would keep its whole file in memory.
+  terms.push('');
+  return terms.join(' ');
+}
+
+const RUN_CHARS = Uint8Array.from({ length: 128 }, (_, code) => Number(/[\w-]/.test(String.fromCharCode(code))));
+const SLOTS = 2 ** 17;
+/** For each slot: the two halves of a run's hash, and the number of the last text that had it. */
+const slots = new Int32Array(3 * SLOTS);
+const slotTerms = Array.from({ length: SLOTS }, () => '');
+let texts = 0;
+
+/**
+ * The terms of a text with spaces between them. How often and where each occurs is not kept. This is the index's inner
+ * loop, so a run of characters that has been met before is known by its hash, and no string is made of it.
+ */
+export function termText(text: string): string {
+  const found: string[] = [];
+  texts++;
+  for (let at = 0; at < text.length; at++) {
+    const start = at;
+    let low = 0x1c9dc5;
+    let high = 0;
+    for (let code; at < text.length && ((code = text.charCodeAt(at)) > 127 || RUN_CHARS[code]); at++) {
+      low = Math.imul(low ^ code, 0x1000193);
+      high = Math.imul((high << 5) + (high >>> 27) + code, 0x5bd1e995);
+    }
+    if (at === start) continue;
+    const slot = (low ^ (low >>> 15)) & (SLOTS - 1);
+    if (slots[3 * slot] !== low || slots[3 * slot + 1] !== high) {
+      const terms = runTerms(text.slice(start, at));
+      if (at - start > MAX_WORD_CHARS) {
+        found.push(terms);
+        continue;
+      }
+      slots[3 * slot] = low;
+      slots[3 * slot + 1] = high;
+      slotTerms[slot] = terms;
+    } else if (slots[3 * slot + 2] === texts) continue;
+    slots[3 * slot + 2] = texts;
+    found.push(slotTerms[slot] ?? '');
+  }
+  return found.join('');
 }
 
 export const termsOf = (text: string): Set<string> => new Set(termText(text).split(' ').filter(Boolean));

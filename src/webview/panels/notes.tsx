@@ -46,7 +46,7 @@ export function Notes(): ReactNode {
         {[error, ...notices].map(
           (notice) =>
             notice && (
-              <p key={notice} className="text-needs" role="status">
+              <p key={notice} className="doubt" role="status">
                 {notice}
               </p>
             ),
@@ -96,7 +96,7 @@ function BoardNote({ note }: { note: KeptNote }): ReactNode {
           <Markdown text={text} />
         )}
         <small>{joined(...noteFacts(note))}</small>
-        {doubts.length > 0 && <small className="text-needs">{joined(...doubts)}</small>}
+        {doubts.length > 0 && <small className="doubt">{joined(...doubts)}</small>}
         <div className="note-actions">
           {mode === 'deleting' && (
             <Button kind="failed" onPress={() => call('notes.delete', { ids: [id] })}>

@@ -1,16 +1,16 @@
 // The index of one workspace, kept level with its files. It does its work in the calling thread: see worker.ts.
 import type { FileHit, IndexStatus } from '../../../common/memory.ts';
 import { head } from '../../../common/text.ts';
-import { withoutSecrets } from '../../../privacy/redact.ts';
-import { breathe, isGone, isUnreadable, LINK, openFile, stampOf, statOf } from '../../changes/disk.ts';
+import { breathe } from '../../changes/disk.ts';
 import type { EmbeddingsServer } from '../embeddings.ts';
 import { fuse } from '../fusion.ts';
 import { openSimilarity, type Item } from '../similarity.ts';
 import { termsOf } from '../terms.ts';
-import { chunksOf, FIRST_CHUNK_ROW, MAX_FILE_BYTES, rowsOf, symbolsOf } from './file-rows.ts';
+import { chunksOf, FIRST_CHUNK_ROW, rowsOf, symbolsOf } from './file-rows.ts';
 import { NO_HISTORY, readHistory, type History } from './history.ts';
 import { openIndexStore, type IndexedFile } from './index-store.ts';
 import { rank, type Ranked } from './rank.ts';
+import { readText, stampNow } from './read-file.ts';
 import { trackFiles } from './tracker.ts';
 
 const COMMIT_EVERY_MS = 3000;
@@ -196,35 +196,6 @@ export function openCodeIndex({ root, file, hidden }: IndexPlace): CodeIndex {
       store.close();
     },
   };
-}
-
-function unlessLost<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch (error) {
-    if (isGone(error) || isUnreadable(error)) return undefined;
-    throw error;
-  }
-}
-
-function stampNow(root: string, path: string): string | undefined {
-  const stats = unlessLost(() => statOf(root, path));
-  return stats && stampOf(stats);
-}
-
-const decoder = new TextDecoder();
-
-/** A link, a binary file and a very large one have no text, and are found by their paths. */
-function readText(root: string, path: string): { stamp: string; text: string } | undefined {
-  return unlessLost(() => {
-    using file = openFile(root, path);
-    if (!file) return undefined;
-    const bytes = Buffer.concat(file.mode === LINK || file.size > MAX_FILE_BYTES ? [] : [...file.chunks()]);
-    return {
-      stamp: file.stamp,
-      text: bytes.subarray(0, 8000).includes(0) ? '' : withoutSecrets(decoder.decode(bytes)),
-    };
-  });
 }
 
 /** Finds the line of the best chunk that has most of the query, and prefers one that defines it. */

@@ -9,8 +9,6 @@ export const FIRST_CHUNK_ROW = 3;
 export const ROW_BITS = 12;
 export const ROWS_PER_FILE = 2 ** ROW_BITS;
 
-/** A larger file is found by its path alone. */
-export const MAX_FILE_BYTES = 4 * 1024 * 1024;
 const CHUNK_CHARS = 1500;
 
 /** What most languages write before the name of something that they define. */

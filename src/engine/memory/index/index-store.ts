@@ -7,7 +7,7 @@ import { kindOf, type FileKind } from './file-kind.ts';
 import { ROWS_PER_FILE } from './file-rows.ts';
 
 /** Raise it whenever the same file would give other rows. An index of another version is built again. */
-const FORMAT_VERSION = 1;
+const FORMAT_VERSION = 2;
 
 export interface IndexedFile {
   id: number;
@@ -73,7 +73,7 @@ function create(db: DatabaseSync): void {
 }
 
 function storeIn(db: DatabaseSync): IndexStore {
-  db.exec('PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON; PRAGMA cache_size = -8000');
+  db.exec('PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON; PRAGMA cache_size = -4000');
   const insertFile = db.prepare('INSERT INTO files VALUES (?, ?, ?, ?)');
   const deleteFile = db.prepare('DELETE FROM files WHERE id = ?');
   const insertRow = db.prepare('INSERT INTO rows (rowid, terms) VALUES (CAST(? AS INTEGER), ?)');

@@ -15,8 +15,11 @@ export function indexThread(program: string, place: IndexPlace): IndexThread {
   let call: ((method: string, params: object) => Promise<unknown>) | undefined;
 
   function start(): NonNullable<typeof call> {
-    // Indexing makes much short-lived garbage, for which V8 would otherwise keep over 100 MB.
-    const worker = new Worker(program, { workerData: place, resourceLimits: { maxYoungGenerationSizeMb: 12 } });
+    // The higher these limits, the more garbage V8 keeps. They leave room for the most files that Gomi opens.
+    const worker = new Worker(program, {
+      workerData: place,
+      resourceLimits: { maxYoungGenerationSizeMb: 6, maxOldGenerationSizeMb: 768 },
+    });
     const connection = createMessageConnection(new PortMessageReader(worker), new PortMessageWriter(worker));
     let death: Error | undefined;
     worker.once('error', (error) => {
