@@ -17,9 +17,6 @@ export function redact(text: string, part?: Span): string {
   return replaceSecrets(text, part, placeholderFor);
 }
 
-/** For text that is only searched, where a placeholder would itself be found. */
-export const withoutSecrets = (text: string): string => replaceSecrets(text, undefined, () => '***');
-
 /** The first placeholder in `text` that `original` does not have as well. Such a text must not be written to a file. */
 export function newPlaceholder(text: string, original = ''): string | undefined {
   const known = new Set(original.match(PLACEHOLDER));
@@ -32,6 +29,10 @@ export function newPlaceholder(text: string, original = ''): string | undefined 
  */
 export interface Redactor {
   redact: (text: string, part?: Span) => string;
+  /** The secrets that it looks for everywhere. */
+  known: Set<string>;
+  /** For text that is only searched, where a placeholder would itself be found. Nothing is remembered. */
+  blank: (text: string) => string;
   /** Puts back the secrets that it knows, and leaves any other placeholder. */
   reveal: (text: string) => string;
   /** Puts the secrets back into a file's new text. Throws if it has a placeholder whose secret is not known. */
@@ -52,7 +53,9 @@ export function createRedactor(): Redactor {
   const reveal = (text: string): string =>
     text.replace(PLACEHOLDER, (placeholder) => originals.get(placeholder) ?? placeholder);
   return {
+    known,
     reveal,
+    blank: (text) => replaceSecrets(text, undefined, () => '***', known),
     redact(text, part) {
       const before = originals.size;
       const redacted = replaceSecrets(text, part, remember, known);

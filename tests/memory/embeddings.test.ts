@@ -27,7 +27,7 @@ async function startServer() {
     response.end(JSON.stringify(request.url === '/api/embed' ? { embeddings } : { data }));
   });
   await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve));
-  onTestFinished(() => void server.close().closeAllConnections());
+  onTestFinished(() => server.close().closeAllConnections());
   return { requests, state, url: `http://127.0.0.1:${(server.address() as AddressInfo).port}` };
 }
 

@@ -18,6 +18,7 @@ const ACTIVITIES: Partial<Record<acp.ToolKind, Activity>> = {
 const OFFICE_TITLES = new Map([
   ['ask_user', 'Ask you'],
   ['add_note', 'Add a note'],
+  ['search_memory', 'Search the memory'],
 ]);
 
 /** Agents title a call of one of the office's own tools with its raw name. */

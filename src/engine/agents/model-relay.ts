@@ -4,6 +4,7 @@ import { messageOf } from '../../common/errors.ts';
 import type { ModelEndpoint } from '../../platform/model-endpoint.ts';
 import { ModelFailure } from '../../platform/model-failure.ts';
 import { postChat } from '../../platform/model-post.ts';
+import { guardChat } from '../privacy/chat-guard.ts';
 import { readChatStream } from '../routes/chat-stream.ts';
 import type { AgentContext } from './agent.ts';
 import { requestModel } from './model-request.ts';
@@ -26,6 +27,7 @@ export function openModelRelay(
   complete: (body: string) => string,
 ): ModelRelay {
   const { env, reporter } = context;
+  const guard = guardChat();
   let failure: Error | undefined;
 
   async function relay(request: IncomingMessage, response: ServerResponse): Promise<void> {
@@ -33,16 +35,16 @@ export function openModelRelay(
     try {
       // Anything in the sandbox can reach the relay, and gets the route's model and no other.
       const asked = z.looseObject({}).parse(JSON.parse(complete(await readBody(request))));
-      const body = JSON.stringify({ ...asked, model: endpoint.model });
+      const body = JSON.stringify({ ...asked, messages: guard.redact(asked.messages), model: endpoint.model });
       const answer = await requestModel(endpoint, () => postChat(endpoint, { body, signal }, env), {
         signal,
         reporter,
       });
       failure = undefined;
       response.writeHead(200, { 'content-type': 'text/event-stream' });
-      await readChatStream(answer, { endpoint, reporter }, (data) =>
-        response.write(`data: ${data.replaceAll('\n', '')}\n\n`),
-      );
+      const chunks = guard.answer((data) => response.write(`data: ${data.replaceAll('\n', '')}\n\n`));
+      await readChatStream(answer, { endpoint, reporter }, chunks.write);
+      chunks.end();
       // Held back until the stream is known to be whole.
       response.end('data: [DONE]\n\n');
     } catch (error) {

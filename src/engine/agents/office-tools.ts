@@ -2,11 +2,12 @@ import type { RequestListener } from 'node:http';
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
 import { z } from 'zod';
-import type { Note } from '../../common/events.ts';
+import { MEMORY_TOOLS, type NoteDraft } from '../../common/memory.ts';
 
 export interface OfficeActions {
   askUser(question: string, options: string[]): Promise<string>;
-  addNote(note: Pick<Note, 'text' | 'importance' | 'files'>): void;
+  addNote(note: NoteDraft): string;
+  searchMemory(query: string): Promise<string>;
 }
 
 const reply = (text: string): { content: { type: 'text'; text: string }[] } => ({ content: [{ type: 'text', text }] });
@@ -28,20 +29,14 @@ export function officeTools(actions: OfficeActions): RequestListener {
       },
       async ({ question, options = [] }) => reply(await actions.askUser(question, options)),
     );
+    const { add_note: note, search_memory: search } = MEMORY_TOOLS;
+    server.registerTool('add_note', { description: note.description, inputSchema: note.input.shape }, (draft) =>
+      reply(actions.addNote(draft)),
+    );
     server.registerTool(
-      'add_note',
-      {
-        description: 'Record a finding for the team. "high" if other tasks depend on it.',
-        inputSchema: {
-          text: z.string().min(1).max(2000),
-          importance: z.enum(['low', 'high']),
-          files: z.array(z.string().max(1000)).max(50).optional(),
-        },
-      },
-      ({ text, importance, files = [] }) => {
-        actions.addNote({ text, importance, files });
-        return reply('Noted.');
-      },
+      'search_memory',
+      { description: search.description, inputSchema: search.input.shape },
+      async ({ query }) => reply(await actions.searchMemory(query)),
     );
     const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: undefined });
     response.once('close', () => void server.close());

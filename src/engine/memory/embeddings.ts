@@ -71,12 +71,14 @@ const answerSchema = z.union([
 
 /** One vector for each text, in one request. OpenAI's API and Ollama's take the same body. */
 export async function embed(server: EmbeddingsServer, input: string[], signal: AbortSignal): Promise<number[][]> {
-  const { url, model, apiKey } = server;
+  const { url, model, apiKey, env } = server;
   const { origin, pathname } = new URL(url);
+  // It takes longer to load than the rest of the index's thread.
+  const { httpFetch, withoutKey } = await import('../../platform/model-http.ts');
   try {
     const headers = { 'content-type': 'application/json', ...(apiKey && { authorization: `Bearer ${apiKey}` }) };
     const body = JSON.stringify({ model, input });
-    const response = await fetch(url, { method: 'POST', headers, body, signal, redirect: 'error' });
+    const response = await httpFetch(url, { method: 'POST', headers, body, signal, redirect: 'error' }, env);
     const text = await response.text();
     if (!response.ok) throw new Error(`HTTP ${response.status}: ${text.trim()}`);
     const vectors = answerSchema.safeParse(JSON.parse(text)).data;
@@ -84,7 +86,7 @@ export async function embed(server: EmbeddingsServer, input: string[], signal: A
     return vectors;
   } catch (error) {
     const reason = messageOf(error instanceof Error && error.cause ? error.cause : error);
-    const shown = head(apiKey ? reason.replaceAll(apiKey, '[key]') : reason, 200);
+    const shown = head(withoutKey(reason, server), 200);
     throw new Error(`${origin + pathname} failed (${shown}). Check the server, the model's name and the key.`);
   }
 }

@@ -57,7 +57,7 @@ export function openMemory(parts: Place & { install: Install; log: EventLog }, e
 
   const warm = (): void => void index.control('warm').catch(() => {});
   log.listen((event) => {
-    if (event.type === 'run.started') warm();
+    if (event.type === 'run.started' || event.type === 'proposal.applied') warm();
     if (event.type !== 'proposal.applied') return;
     const files = new Set(log.run(event.runId).proposal?.files.map((change) => change.path));
     // Not from within the listener: the other listeners must hear of this event before the next.
@@ -111,11 +111,13 @@ export function openMemory(parts: Place & { install: Install; log: EventLog }, e
     const first = (some: Iterable<StoredNote>, count: number): StoredNote[] =>
       Iterator.from(some).filter(mayTell).take(count).toArray();
     const newest = book.all().sort((a, b) => b.at - a.at);
+    const noted = starting ? log.run(starting.runId).notes : [];
+    const important = new Set(noted.flatMap(({ id, importance }) => (importance === 'high' ? id : [])));
     const about = files.flatMap((hit) => newest.filter((note) => note.files.includes(hit.path)));
     const chosen = new Set([
       ...first(starting ? newest.filter(({ pinned }) => pinned) : [], MAX_STANDING_NOTES),
       ...first(
-        newest.filter((note) => starting && note.runId === starting.runId && note.importance === 'high'),
+        newest.filter(({ id }) => important.has(id)),
         MAX_STANDING_NOTES,
       ),
       ...first(fuse([matches, [...new Set(about)]]).keys(), RECALLED_NOTES),

@@ -19,6 +19,10 @@ const SHARED_WORDS = 3;
 /** Each costs a turn, and two agents must not keep each other busy for ever. */
 const MAX_DELIVERIES = 2;
 
+/** For an agent without Gomi's tools. It shows no example, which a program that echoes its prompt would seem to return. */
+const HOW_TO_NOTE =
+  'To leave the team a finding that later tasks should not have to rediscover, end with a JSON object that has "summary" and "findings": a list of objects with "text", "importance" ("low" or "high") and "files".';
+
 export interface TaskMemory {
   searchMemory(query: string): Promise<string>;
   addNote(draft: NoteDraft): string;
@@ -74,11 +78,16 @@ export function openTaskMemory(shift: Shift, taskId: string, member: Member, rep
       : undefined;
   }
 
-  function opening(found: Recalled): string {
+  function opening(found: Recalled, agent: Agent): string {
     for (const title of found.notices)
       reporter.tool({ callId: randomUUID(), activity: 'waiting', title, status: 'done' });
     for (const { id } of found.notes) heard.add(id);
-    return paragraphs(plans && found.live && briefOf(found.live), recallText(found, runId), news(found));
+    return paragraphs(
+      plans && found.live && briefOf(found.live),
+      recallText(found, runId),
+      news(found),
+      task && !agent.interrupt && HOW_TO_NOTE,
+    );
   }
 
   return {
@@ -90,7 +99,7 @@ export function openTaskMemory(shift: Shift, taskId: string, member: Member, rep
       let deliveries = task && agent.interrupt ? MAX_DELIVERIES : 0;
       const prompt: Agent['prompt'] = async (text, images) => {
         const found = await recalled;
-        const whole = paragraphs(!begun && opening(found), text);
+        const whole = paragraphs(!begun && opening(found, agent), text);
         begun = true;
         const reply = await agent.prompt(secrets.redact(whole), images);
         const more = deliveries > 0 && news(found);

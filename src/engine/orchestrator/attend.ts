@@ -1,7 +1,6 @@
-import { randomUUID } from 'node:crypto';
 import { addAbortListener } from 'node:events';
 import { messageOf } from '../../common/errors.ts';
-import type { Note, TaskResult } from '../../common/events.ts';
+import type { TaskResult } from '../../common/events.ts';
 import { MANAGING_TURNS } from '../../common/plan.ts';
 import { ROLE_INFO, type Role } from '../../common/roles.ts';
 import { DEMO_ROUTE, type Route } from '../../common/routes.ts';
@@ -13,7 +12,10 @@ import type { Agent, AgentSetting, Image } from '../agents/agent.ts';
 import { officeTools } from '../agents/office-tools.ts';
 import { runnerFor } from '../agents/runners.ts';
 import type { Desk } from '../desks/desk.ts';
+import { openTaskMemory } from '../memory/task-memory.ts';
 import { admit } from '../policy/admission.ts';
+import { visibleTree } from '../privacy/guarded-desks.ts';
+import { secrets } from '../privacy/secrets.ts';
 import { readResult } from '../routes/agent-result.ts';
 import { instructionsFor } from './instructions.ts';
 import type { Mandate, Office, Shift } from './office.ts';
@@ -75,7 +77,7 @@ export async function attend<T>(
     return {
       ...left,
       base: tree,
-      summary: head(summary, MAX_SUMMARY_CHARS),
+      summary: head(secrets.redact(summary), MAX_SUMMARY_CHARS),
       files: await office.changes.diff(tree, left.tree),
     };
   };
@@ -119,12 +121,12 @@ async function converse<T>(
   const trusted = !demo || Boolean(mandate.trust) || office.log.state().settings.trusted;
   admit(route, { env: mandate.env, trusted, named: options.route !== undefined });
   const runner = runnerFor(route, setting);
-  const instructions = await instructionsFor(office, member, office.log.run(runId).snapshot ?? tree);
-  const addNote = (note: Pick<Note, 'text' | 'importance' | 'files'>): void =>
-    office.log.append(runId, { type: 'note.added', note: { ...note, id: randomUUID(), taskId, memberId: member.id } });
+  const memory = openTaskMemory(shift, taskId, member, reporter);
+  const snapshot = await visibleTree(office, office.log.run(runId).snapshot ?? tree);
+  const instructions = secrets.redact(await instructionsFor(office, member, snapshot));
   const tools = officeTools({
     askUser: (text, options) => reporter.ask({ kind: 'agent', text, options }),
-    addNote,
+    ...memory,
   });
   const desk = await office.desks.take(mandate, { ...runner, runId, taskId, tree, readOnly: setting.readOnly });
   desk.serve('/mcp', tools);
@@ -134,13 +136,16 @@ async function converse<T>(
   signal.throwIfAborted();
   const stopped = Promise.withResolvers<never>();
   using _stop = addAbortListener(signal, () => stopped.reject(signal.reason));
-  const listFiles = async (): Promise<string[]> => [...(await office.changes.entries(tree)).keys()];
+  const listFiles = async (): Promise<string[]> => [
+    ...(await office.changes.entries(await visibleTree(office, tree))).keys(),
+  ];
   const context = { ...setting, taskId, instructions, workspace: office.workspace, listFiles, reporter, signal };
-  const talk = async (): Promise<Outcome<T>> => work(withMessages(shift, taskId, await runner.start(desk, context)));
+  const talk = async (): Promise<Outcome<T>> =>
+    work(withMessages(shift, taskId, memory.inform(await runner.start(desk, context))));
   const outcome = await Promise.race([talk(), stopped.promise]);
   if (MANAGING_TURNS.has(taskId)) return outcome;
   const { summary, findings } = readResult(outcome.summary);
-  for (const finding of findings) addNote(finding);
+  for (const finding of findings) memory.addNote({ kind: 'finding', ...finding });
   return { ...outcome, summary };
 }
 

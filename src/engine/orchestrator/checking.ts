@@ -4,6 +4,7 @@ import { detectCheck } from '../checks/detect-check.ts';
 import { withEnvironments } from '../checks/project-files.ts';
 import { runCheck } from '../checks/run-check.ts';
 import type { Desk } from '../desks/desk.ts';
+import { runnable } from '../privacy/secrets.ts';
 import { addTask, likeliestAuthor } from './add-task.ts';
 import { isGuarded } from './attend.ts';
 import type { Shift } from './office.ts';
@@ -55,7 +56,7 @@ export async function checkTree(
   try {
     const open = (tree: string): Promise<Desk> => office.desks.take(mandate, { runId, tree });
     const result = await runCheck({
-      command,
+      command: runnable(command),
       base: trees.base,
       tree: trees.tree,
       workspace: office.workspace,

@@ -93,10 +93,6 @@ export function taskPrompt(run: Run, task: Task, attachments: readonly Attachmen
     requestOf(run, attachments),
     list('Done before you, and in your copy:', before.map(outcomeOf)),
     list(
-      "The team's findings:",
-      run.notes.filter(({ importance }) => importance === 'high').map(({ text }) => text),
-    ),
-    list(
       'Colleagues do these in their own copies, so leave them alone:',
       beside.slice(0, 30).map(({ title }) => title),
     ),

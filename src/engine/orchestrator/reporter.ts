@@ -52,7 +52,9 @@ export function openReporter(shift: Shift, taskId: string, stopper: AbortControl
       flush(true);
       // Before they are cut: the rest of a secret would not be known for one.
       const title = head(secrets.redact(call.title), 300);
-      const output = call.output ? tail(secrets.redact(call.output.slice(-SCANNED_CHARS)), 4000) : undefined;
+      const end = tail(secrets.redact(call.output?.slice(-SCANNED_CHARS) ?? ''), 4000);
+      // Nor would the rest of a note's line be found when the note is deleted.
+      const output = end.replace(/^….*\n(?=.)/, '…\n') || undefined;
       append({ type: 'agent.tool', taskId, ...call, title, output });
       if (call.status !== 'running' && call.activity !== 'waiting') watch.called({ ...call, title }, input);
     },

@@ -21,8 +21,7 @@ type Chunk = z.infer<typeof chunkSchema>;
 type Fragment = NonNullable<z.infer<typeof callSchema>['function']>;
 
 export interface ChatGuard {
-  /** The body to send for the one that the agent wrote. */
-  request(body: string): string;
+  redact(messages: unknown): unknown;
   /** Passes on one answer's chunks. From its first tool call they wait for `end`: a placeholder may span several. */
   answer(send: (chunk: string) => void): { write(chunk: string): void; end(): void };
 }
@@ -46,14 +45,11 @@ export function guardChat(): ChatGuard {
   }
 
   return {
-    request(body) {
-      const request = JSON.parse(body) as { messages?: unknown };
-      const messages = mapStrings(request.messages, (text, key) => {
+    redact: (messages) =>
+      mapStrings(messages, (text, key) => {
         if (VERBATIM.test(key)) return text;
         return key === 'arguments' ? redactArguments(text) : secrets.redact(text);
-      });
-      return JSON.stringify({ ...request, messages });
-    },
+      }),
     answer(send) {
       const held: Chunk[] = [];
       return {

@@ -25,7 +25,7 @@ export function runnable(command: string): string {
 }
 
 /** Learns the secrets in the client's variables and the project's `.env` files, to know them wherever they turn up. */
-export function learnSecrets(workspace: string, env: Readonly<Record<string, string>>): void {
+export function learnSecrets(workspace: string, env: NodeJS.ProcessEnv): void {
   secrets.redact(
     Object.entries(env)
       .map(([name, value]) => `${name}=${value}`)

@@ -11,24 +11,23 @@ const QUOTES_AT_ONCE = 500;
 const QUOTING_EVENTS = /^(agent\.|task\.(finished|failed)|run\.(offered|answered|failed)|question\.asked)/;
 const PROSE = /^(text|title|output|summary|report|error)$/;
 
-/** With `quotes`, also from transcripts and reports, which takes a pass over the whole log. */
+/** With `quotes`, also from transcripts and reports, which takes a pass over the whole log. Returns the new state. */
 export function eraseNotes(
   db: DatabaseSync,
   state: WorkspaceState,
   notes: readonly Pick<Note, 'id' | 'text'>[],
   quotes: boolean,
-): void {
+): WorkspaceState {
   const ids = new Set(notes.map(({ id }) => id));
   const runs = Object.values(state.runs).filter((run) => run.notes.some(({ id }) => ids.has(id)));
-  if (!quotes && runs.length === 0) return;
+  if (!quotes && runs.length === 0) return state;
   const patterns = quotes ? patternsFor(notes) : [];
+  const unquote = (text: string, key: string): string =>
+    PROSE.test(key) ? patterns.reduce((rest, pattern) => rest.replace(pattern, ERASED), text) : text;
   const erase = (event: GomiEvent): GomiEvent => {
     if (event.type === 'note.added' && ids.has(event.note.id))
       return { ...event, note: { ...event.note, text: ERASED } };
-    if (!QUOTING_EVENTS.test(event.type)) return event;
-    return mapStrings(event, (text, key) =>
-      PROSE.test(key) ? patterns.reduce((rest, pattern) => rest.replace(pattern, ERASED), text) : text,
-    );
+    return QUOTING_EVENTS.test(event.type) ? mapStrings(event, unquote) : event;
   };
 
   const rows = quotes
@@ -36,14 +35,21 @@ export function eraseNotes(
     : db
         .prepare('SELECT event FROM events WHERE NOT transcript AND run IN (SELECT value FROM json_each(?))')
         .iterate(JSON.stringify(runs.map(({ id }) => id)));
-  const changed = new Map<number, string>();
+  const changed = new Map<number, GomiEvent>();
   for (const row of rows) {
     const event = erase(JSON.parse(String(row.event)) as GomiEvent);
-    if (JSON.stringify(event) !== row.event) changed.set(event.seq, JSON.stringify(event));
+    if (JSON.stringify(event) !== row.event) changed.set(event.seq, event);
   }
   const update = db.prepare('UPDATE events SET event = ? WHERE seq = ?');
-  for (const [seq, event] of changed) update.run(event, seq);
+  for (const [seq, event] of changed) update.run(JSON.stringify(event), seq);
   db.exec('PRAGMA wal_checkpoint(TRUNCATE)');
+
+  // Later prompts and reports are made from the state, and would write the text again.
+  const touched = new Set([...changed.values()].map(({ runId }) => runId));
+  const cleaned = Object.values(state.runs).map(
+    (run) => [run.id, touched.has(run.id) ? mapStrings(run, unquote) : run] as const,
+  );
+  return { ...state, runs: Object.fromEntries(cleaned) };
 }
 
 /** Each note's lines, as they are and as a tool call's JSON spells them. */

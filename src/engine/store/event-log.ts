@@ -71,7 +71,7 @@ export function openEventLog(file: string): EventLog | undefined {
     },
     append: (runId, body) => store({ ...redactData(body), runId, seq: state.seq + 1, at: Date.now() }),
     appendToWorkspace: (body) => store({ ...body, seq: state.seq + 1, at: Date.now() }),
-    eraseNotes: (notes, quotes) => eraseNotes(db, state, notes, quotes),
+    eraseNotes: (notes, quotes) => void (state = eraseNotes(db, state, notes, quotes)),
     eventsAfter: (seq) => read(`seq > ? ORDER BY seq LIMIT ${PAGE_SIZE}`, seq),
     runEvents({ runId, after, last, taskIds }) {
       const ofTasks = taskIds ? "AND event ->> 'taskId' IN (SELECT value FROM json_each(?))" : '';

@@ -2,6 +2,7 @@ import { Worker } from 'node:worker_threads';
 import { createMessageConnection, PortMessageReader, PortMessageWriter } from 'vscode-jsonrpc/node';
 import { messageOf } from '../../../common/errors.ts';
 import type { IndexStatus } from '../../../common/memory.ts';
+import { secrets } from '../../privacy/secrets.ts';
 import type { Parsed } from '../../server/handlers.ts';
 import type { Found, IndexPlace, Query } from './code-index.ts';
 
@@ -28,7 +29,11 @@ export function indexThread(program: string, place: IndexPlace): IndexThread {
       connection.dispose();
     });
     connection.listen();
-    return (method, params) => connection.sendRequest(method, params).catch((error) => Promise.reject(death ?? error));
+    return async (method, params) => {
+      // A file may repeat one of these with nothing to mark it as a secret.
+      await connection.sendNotification('secrets', { known: [...secrets.known] });
+      return connection.sendRequest(method, params).catch((error) => Promise.reject(death ?? error));
+    };
   }
 
   return {

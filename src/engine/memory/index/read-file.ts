@@ -1,7 +1,7 @@
 import fs from 'node:fs';
-import { withoutSecrets } from '../../../privacy/redact.ts';
 import { isGone, isUnreadable, stampOf, statOf } from '../../changes/disk.ts';
 import { onDisk } from '../../changes/names.ts';
+import { secrets } from '../../privacy/secrets.ts';
 
 /** A larger file is found by its path alone. */
 const MAX_FILE_BYTES = 4 * 1024 * 1024;
@@ -36,7 +36,7 @@ export function readText(root: string, path: string): { stamp: string; text: str
     if (!stats.isFile()) return undefined;
     const stamp = stampOf(stats);
     const bytes = buffer.subarray(0, stats.size > MAX_FILE_BYTES ? 0 : fs.readSync(fd, buffer, 0, stats.size, 0));
-    return { stamp, text: bytes.subarray(0, SNIFFED_BYTES).includes(0) ? '' : withoutSecrets(decoder.decode(bytes)) };
+    return { stamp, text: bytes.subarray(0, SNIFFED_BYTES).includes(0) ? '' : secrets.blank(decoder.decode(bytes)) };
   } finally {
     fs.closeSync(fd);
   }
