@@ -3,6 +3,7 @@ import { MANAGING_TURNS, PLANNING_TASK, REPLANNING_TASK, type Plan } from '../..
 import type { Member } from '../../common/staff.ts';
 import { isBlocked, workTasks, type Run } from '../../common/state.ts';
 import type { Image } from '../agents/agent.ts';
+import { visibleIn } from '../privacy/guarded-desks.ts';
 import { attend, type Assignment, type Say } from './attend.ts';
 import type { Shift } from './office.ts';
 import { planningPrompt } from './prompts.ts';
@@ -51,7 +52,7 @@ export async function makePlan(
   const run = log.run(shift.runId);
   const prompt = planningPrompt(log.state(), run, {
     attachments,
-    files,
+    files: files.filter(visibleIn(shift.office.workspace)),
     feedback: run.planFeedback,
     replaces: replaces ?? run.replaces,
   });
