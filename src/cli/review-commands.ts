@@ -84,9 +84,7 @@ function applyText(runId: string, outcome: ApplyOutcome): string {
 }
 
 const conflictText = (conflicts: readonly Conflict[]): string =>
-  ['Nothing was written, because of conflicts:', ...conflicts.map(({ path, reason }) => `  ${path}: ${reason}`)].join(
-    '\n',
-  );
+  ['Nothing was written, because of conflicts:', ...conflicts.map(({ reason }) => `  ${reason}`)].join('\n');
 
 const reject: RunAction<CommonOptions> = async (engine, runId, { json }) => {
   await engine.call('proposal.reject', { runId });

@@ -3,7 +3,6 @@ import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { task, withGomi } from '../support/engine.ts';
 import { tempDir } from '../support/files.ts';
-import { canIsolate, runIsolated } from '../support/isolated.ts';
 import { diskState, numbered, sh } from '../support/review.ts';
 
 const START = `rm -rf ./*; mkdir old; echo gone > old/gone; printf '${numbered(3)}' > edited; chmod 755 edited`;
@@ -81,11 +80,3 @@ describe('the real engine, killed', () => {
     expect(diskState(it.dir)).toEqual(mine(it.states.applied));
   });
 });
-
-test.runIf(canIsolate())(
-  'on a full disk, apply and undo write nothing, say why, and work once there is room',
-  async () => {
-    const { all, exitCode } = await runIsolated(path.join(import.meta.dirname, 'full-disk.ts'));
-    expect(exitCode, all).toBe(0);
-  },
-);

@@ -20,6 +20,10 @@ export interface Entry {
 
 export const sameEntry = (a?: Entry, b?: Entry): boolean => a?.id === b?.id && a?.mode === b?.mode;
 
+/** Some disks keep no permissions, and give every file the same. */
+export const sameContent = (a?: Entry, b?: Entry): boolean =>
+  a?.id === b?.id && (a?.mode === LINK) === (b?.mode === LINK);
+
 export const blobHash = (size: number): Hash => createHash('sha1').update(`blob ${size}\0`);
 
 let lastBreath = 0;
@@ -125,11 +129,16 @@ function liesIn(fd: number, root: string, path: string): boolean {
 
 /** The id that the file would have in the store. */
 export function entryOnDisk(root: string, path: string): Entry | undefined {
-  using file = openFile(root, path);
-  if (!file) return undefined;
-  const hash = blobHash(file.size);
-  for (const chunk of file.chunks()) hash.update(chunk);
-  return { mode: file.mode, id: hash.digest('hex') };
+  try {
+    using file = openFile(root, path);
+    if (!file) return undefined;
+    const hash = blobHash(file.size);
+    for (const chunk of file.chunks()) hash.update(chunk);
+    return { mode: file.mode, id: hash.digest('hex') };
+  } catch (error) {
+    if (isGone(error)) return undefined;
+    throw error;
+  }
 }
 
 /** The bytes of an ordinary file of at most `limit` bytes. */

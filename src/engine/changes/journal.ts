@@ -4,7 +4,8 @@ import path from 'node:path';
 import { z } from 'zod';
 import { parseAs } from '../../common/parse.ts';
 import { saveJson, statOf, syncFolder } from './disk.ts';
-import { childOf, foldersAbove, foldersOf, parentOf } from './names.ts';
+import { childOf, folded, foldersAbove, foldersOf, parentOf } from './names.ts';
+import { respeltBy } from './respelling.ts';
 import type { Delta } from './trees.ts';
 
 const entry = z.object({ mode: z.string(), id: z.string() });
@@ -51,11 +52,13 @@ export function draftJournal(
 ): Journal {
   const token = crypto.randomUUID().slice(0, 8);
   const written = new Set(files.filter(({ after }) => after).map((file) => file.path));
+  // A folder that changes only its case is made anew, so it can hold no temporary file.
+  const respelt = respeltBy(root, files);
   // From the outside in, so that a link to a folder never passes for one.
   const folders = new Set<string>(['']);
   for (const folder of [...foldersOf(files.map((file) => file.path))].sort()) {
-    if (folders.has(parentOf(folder)) && !written.has(folder) && statOf(root, folder)?.isDirectory())
-      folders.add(folder);
+    const stays = folders.has(parentOf(folder)) && !written.has(folder) && !respelt.has(folded(folder));
+    if (stays && statOf(root, folder)?.isDirectory()) folders.add(folder);
   }
   const steps = files.map(({ path: file, before, after }, index): Step => {
     const near = foldersAbove(file).findLast((folder) => folders.has(folder)) ?? '';

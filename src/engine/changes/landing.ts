@@ -1,9 +1,10 @@
 // Works out what a change would do to the workspace as it is now. Nothing here writes to it.
 import type { Conflict, UnsavedBuffer } from '../../common/changes.ts';
 import { isSecretFile } from '../../privacy/secret-files.ts';
-import { childrenOf, isSameFile, obstacleAbove, statOf } from './disk.ts';
+import { childrenOf, obstacleAbove, statOf } from './disk.ts';
 import { mergeTrees } from './merge.ts';
 import { childOf, folded, foldersAbove, isInnerPath } from './names.ts';
+import { respeltBy } from './respelling.ts';
 import type { Store } from './store.ts';
 import type { Delta } from './trees.ts';
 import { homeInWorkspace, type Place, type Snapshot } from './workspace.ts';
@@ -33,7 +34,7 @@ export async function planLanding(store: Store, place: Place, snapshot: Snapshot
   const landing: Landing = { current, tree, conflicts, files: [], buffers: [] };
   const deltas = await store.deltas(current, tree, { renames: false });
   const removed = new Set(deltas.filter(({ after }) => !after).map(({ path }) => path));
-  const removedByFold = Map.groupBy(removed, folded);
+  const respelt = respeltBy(place.workspace, deltas);
   const conflicted = new Set(conflicts.map(({ path }) => path));
   const home = homeInWorkspace(place);
 
@@ -46,10 +47,12 @@ export async function planLanding(store: Store, place: Place, snapshot: Snapshot
     if (before) return undefined;
     if (!move.undo && snapshot.sparse.has(path))
       return 'is in the repository, but outside the sparse checkout that was copied';
+    // Should something be in the way all the same, the write finds it, and never overwrites.
+    if ([...foldersAbove(path), path].some((part) => respelt.has(folded(part)))) return undefined;
     const above = obstacleAbove(place.workspace, path);
     if (above)
       return removed.has(above) ? undefined : `lies under ${above}, which is a link or a file in the workspace`;
-    return isFree(place.workspace, path, removedByFold)
+    return isFree(place.workspace, path, removed)
       ? undefined
       : 'exists in the workspace, but was not copied for the agents';
   }
@@ -68,12 +71,9 @@ export async function planLanding(store: Store, place: Place, snapshot: Snapshot
   return landing;
 }
 
-/** Whether nothing but empty folders will be at the path once the removed files, by their folded names, have gone. */
-function isFree(root: string, path: string, removed: ReadonlyMap<string, string[]>): boolean {
+/** Whether nothing but empty folders will be at the path once the removed files have gone. */
+function isFree(root: string, path: string, removed: ReadonlySet<string>): boolean {
   const stats = statOf(root, path);
-  if (!stats) return true;
-  if (stats.isDirectory())
-    return childrenOf(root, path).every(({ name }) => isFree(root, childOf(path, name), removed));
-  // A disk that folds case or accents finds a renamed file under its next name already.
-  return removed.get(folded(path))?.some((other) => isSameFile(root, other, path)) ?? false;
+  if (!stats?.isDirectory()) return !stats || removed.has(path);
+  return childrenOf(root, path).every(({ name }) => isFree(root, childOf(path, name), removed));
 }

@@ -1,6 +1,6 @@
 // The three-way merge of trees. It follows renames, and never drops either side's bytes without reporting a conflict.
 import type { Conflict } from '../../common/changes.ts';
-import { LINK, sameEntry, type Entry } from './disk.ts';
+import { LINK, sameContent, sameEntry, type Entry } from './disk.ts';
 import { MAX_TEXT_BYTES } from './limits.ts';
 import { mergeText } from './merge-text.ts';
 import { foldersOf } from './names.ts';
@@ -71,7 +71,8 @@ export async function mergeTrees(store: Store, base: string, ours: string, their
       clash(path, 'was deleted on one side and changed on the other');
       arrivals.push([path, after]);
     } else if (!after) {
-      if (ourChanges.has(from)) clash(mine.path, 'was changed on one side and deleted on the other');
+      if (mine.path !== from || !sameContent(mine.after, before))
+        clash(mine.path, 'was changed on one side and deleted on the other');
       else edits.set(from, undefined);
     } else if (path !== from && mine.path !== from && path !== mine.path) {
       clash(path, `is one side's new name for ${from}, and the other side's is ${mine.path}`);

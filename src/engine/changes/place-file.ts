@@ -8,8 +8,11 @@ import type { Store } from './store.ts';
 
 /** The workspace is no longer as it was when the write was planned. */
 export class Interference extends Error {
+  readonly path: string;
+
   constructor(path: string) {
     super(`${path} changed while Gomi was writing, so nothing was written. Try again.`);
+    this.path = path;
   }
 }
 

@@ -2,7 +2,16 @@
 // success, an error and a crash, and can itself be interrupted and run again.
 import fs from 'node:fs';
 import path from 'node:path';
-import { breathe, entryOnDisk, isSameFile, obstacleAbove, readSmallFile, sameEntry, statOf } from './disk.ts';
+import {
+  breathe,
+  entryOnDisk,
+  isSameFile,
+  obstacleAbove,
+  readSmallFile,
+  sameContent,
+  sameEntry,
+  statOf,
+} from './disk.ts';
 import {
   endJournal,
   enterPhase,
@@ -61,7 +70,7 @@ async function takeOut(root: string, step: Step): Promise<void> {
   await breathe();
   if (obstacleAbove(root, step.path) || (step.before && !statOf(root, oldFile(step)))) return;
   const staged = statOf(root, newFile(step));
-  const isAsWritten = sameEntry(entryOnDisk(root, step.path), step.after);
+  const isAsWritten = sameContent(entryOnDisk(root, step.path), step.after);
   if (!staged && isAsWritten) moveFile(root, step.path, newFile(step));
   // Stopped between linking it in and removing its temporary name.
   else if (staged && isAsWritten && isSameFile(root, newFile(step), step.path)) remove(root, step.path);
@@ -80,7 +89,7 @@ async function putBack(store: Store, place: Place, step: Step): Promise<void> {
     const there = statOf(root, file);
     if (
       blocked ||
-      (there && !(after && sameEntry(entryOnDisk(root, file), after))) ||
+      (there && !(after && sameContent(entryOnDisk(root, file), after))) ||
       (!there && statOf(root, newFile(step)))
     )
       return;

@@ -9,7 +9,7 @@ import { breathe, childrenOf, entryOnDisk, EXECUTABLE, isDiskFull, obstacleAbove
 import { hasCode } from './git.ts';
 import { beginJournal, draftJournal, enterPhase, newFile, oldFile, type Journal, type Purpose } from './journal.ts';
 import type { Landing } from './landing.ts';
-import { childOf, foldersOf, onDisk } from './names.ts';
+import { childOf, folded, foldersOf, onDisk } from './names.ts';
 import {
   createFiles,
   ifAllowed,
@@ -119,6 +119,10 @@ async function moveIn(
     if (!step.after) moveAside(step);
     await breathe();
   }
+  const wanted = new Set(newFolders.map(folded));
+  for (const folder of [...foldersOf(steps.filter(({ after }) => !after).map(({ path }) => path))].sort().reverse()) {
+    if (wanted.has(folded(folder))) removeFolder(root, folder);
+  }
   for (const folder of newFolders) {
     if (obstacleAbove(root, folder)) throw new Interference(folder);
     if (statOf(root, folder)) continue;
@@ -150,7 +154,13 @@ async function revertBuffers(editor: Editor, { buffers }: Landing): Promise<void
 
 /** Names the user's file instead of a temporary one. */
 function explained(error: unknown, root: string, { steps }: Journal): Error {
-  if (error instanceof Interference) return error;
+  if (error instanceof Interference) {
+    const twins = steps
+      .filter(({ path, after }) => after && folded(path) === folded(error.path))
+      .map(({ path }) => path);
+    if (twins.length < 2) return error;
+    return new Error(`${NOTHING_WRITTEN} This disk takes ${twins.join(' and ')} for one file. Drop one of them.`);
+  }
   const message = messageOf(error);
   const file = steps.find(({ temp }) => message.includes(`${temp}.`))?.path;
   if (file && hasCode(error, 'ENOENT')) return new Interference(file);
