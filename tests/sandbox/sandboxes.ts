@@ -8,8 +8,9 @@ import { dist } from '../../scripts/repository.ts';
 import { openSandbox } from '../../src/engine/sandbox/open-sandbox.ts';
 import type { SandboxOptions } from '../../src/engine/sandbox/sandbox.ts';
 import { tempDir, writeFiles, type Files } from '../support/files.ts';
+import { processesRunning } from '../support/running.ts';
 
-const SYSTEM_PATH = '/usr/bin:/bin:/usr/local/go/bin';
+export const SYSTEM_PATH = '/usr/bin:/bin:/usr/local/go/bin';
 
 /** A made-up machine: `user/` is the home folder, and `user/project/` the workspace. */
 export function machine(files: Files = {}) {
@@ -64,16 +65,8 @@ export function machine(files: Files = {}) {
 /** An argument for `sleep` that no other process has, and a count of the processes that have it. */
 export function sleeper() {
   const seconds = `600.${Math.random().toString().slice(2)}`;
-  const count = () =>
-    fs.readdirSync('/proc').filter((pid) => {
-      try {
-        return fs.readFileSync(`/proc/${pid}/cmdline`, 'latin1') === `sleep\0${seconds}\0`;
-      } catch {
-        return false;
-      }
-    }).length;
   return {
-    count,
+    count: () => processesRunning(['sleep', seconds]).length,
     /** Leaves three behind: a background job, a session of its own, and a daemon that ignores signals. */
     leaveThree: `exec 3>/dev/null; sleep ${seconds} >&3 2>&3 & setsid sleep ${seconds} >&3 2>&3 & (trap '' TERM HUP; setsid sleep ${seconds} >&3 2>&3 &)`,
   };

@@ -26,6 +26,7 @@ const NODE_PLACE = /^test at (.+):\d+:\d+$/;
 const JEST_FILE = /^FAIL (\S.*?)(?: \([\d.]+ s\))?$/;
 const JEST = /^ {2}● (?!Console$)(.+)$/;
 const MOCHA = /^ {2}\d+\) (.+)$/;
+const MOCHA_MORE = /^ {7,}\S/;
 const MOCHA_PLACE = /^\s+at Context\.\S+ \((.+):\d+:\d+\)$/;
 const GO = /^\s*--- FAIL: (\S+)/;
 const GO_PACKAGE = /^FAIL\t(\S+)(?:\t[\d.]+s| (\[.+\]))$/;
@@ -37,7 +38,7 @@ export interface FailureReader {
   names(): string[];
 }
 
-const MAX_NAME_LINES = 20;
+const MAX_NAME_CHARS = 2000;
 
 export function failureReader(): FailureReader {
   const names: string[] = [];
@@ -48,8 +49,7 @@ export function failureReader(): FailureReader {
   const nodeTests = new Map<string, number[]>();
   let jestFile: string | undefined;
   let isRepeating = false;
-  let mochaName: string[] | undefined;
-  let mochaTest: number | undefined;
+  let mochaTest: { index: number; isWhole: boolean } | undefined;
   let inMochaList = false;
   let previous = '';
   const add = (name: string): number => names.push(name) - 1;
@@ -100,21 +100,24 @@ export function failureReader(): FailureReader {
 
   function readMocha(line: string): boolean {
     inMochaList ||= /^ {2}\d+ failing$/.test(line);
-    const first = inMochaList ? MOCHA.exec(line)?.[1] : undefined;
-    if (first) mochaName = [];
-    const file = MOCHA_PLACE.exec(line)?.[1];
-    if (file && mochaTest !== undefined) {
-      place(mochaTest, file);
+    const [first, file] = [MOCHA.exec(line)?.[1], MOCHA_PLACE.exec(line)?.[1]];
+    if (inMochaList && first) {
+      mochaTest = { index: add(first.replace(/:$/, '')), isWhole: first.endsWith(':') };
+      return true;
+    }
+    if (!mochaTest) return false;
+    // Each suite has a line, and the test's own ends with a colon.
+    if (!mochaTest.isWhole && MOCHA_MORE.test(line)) {
+      names[mochaTest.index] = `${names[mochaTest.index]} > ${line.trim().replace(/:$/, '')}`.slice(-MAX_NAME_CHARS);
+      mochaTest.isWhole = line.endsWith(':');
+      return true;
+    }
+    mochaTest.isWhole = true;
+    if (file) {
+      place(mochaTest.index, file);
       mochaTest = undefined;
     }
-    if (!mochaName) return false;
-    // Each suite has a line, and the test's own ends with a colon.
-    mochaName.push(first ?? line.trim());
-    if (line.endsWith(':') || mochaName.length === MAX_NAME_LINES) {
-      mochaTest = add(mochaName.join(' > ').replace(/:$/, ''));
-      mochaName = undefined;
-    }
-    return true;
+    return false;
   }
 
   function readPlain(line: string): boolean {

@@ -90,8 +90,13 @@ export function resolvedPath(env: Environment): string {
 
 const SETTINGS_WITH_LOGINS = /^(\.?npmrc|\.?condarc|pip\.conf|credentials\.toml|auth\.(json|toml))$/;
 
-/** The files in a toolchain that may hold a credential. */
-export function credentialsIn(toolchain: string): string[] {
+/** The files that may hold a credential, in these toolchains and in those that lie in the system's own folders. */
+export function findCredentials(toolchains: readonly string[], env: Environment): string[] {
+  const named = [...TOOLCHAIN_VARIABLES, 'CARGO_HOME'].flatMap((name) => realPath(env[name]) ?? []);
+  return [...new Set([...toolchains, ...named])].flatMap(credentialsIn);
+}
+
+function credentialsIn(toolchain: string): string[] {
   const nodeVersions = path.join(toolchain, 'versions/node');
   const prefixes = [toolchain, ...entriesOf(nodeVersions).map(({ name }) => path.join(nodeVersions, name))];
   return prefixes

@@ -4,7 +4,7 @@ import { findDependencies } from '../dependencies.ts';
 import { userHome } from '../environment.ts';
 import { isWithin, makeFolderIn, realPath } from '../real-paths.ts';
 import type { SandboxOptions } from '../sandbox.ts';
-import { credentialsIn, findCaches, findToolchains, installedParts, isEnvironment } from '../toolchains.ts';
+import { findCredentials, findCaches, findToolchains, installedParts, isEnvironment } from '../toolchains.ts';
 import { cacheLayer, dependencyLayer, overlay } from './layers.ts';
 
 /**
@@ -127,7 +127,7 @@ export async function prepareFileSystem(
     mounts.push({ target: path.resolve(env.HOME), how: ['--symlink', user] });
   }
 
-  const hidden = [options.home, ...SYSTEM_SECRETS, ...toolchains.flatMap(credentialsIn), ...hostSockets()];
+  const hidden = [options.home, ...SYSTEM_SECRETS, ...findCredentials(toolchains, options.env), ...hostSockets()];
   for (const target of new Set([...hidden, ...replaced.keys()].flatMap((file) => realPath(file) ?? []))) {
     const stats = isExposed(target) && fs.statSync(target, { throwIfNoEntry: false });
     if (!stats) continue;

@@ -12,7 +12,7 @@ import { findRegistries, lendSettings } from '../network/registries.ts';
 import { isWithin, makeFolderIn, realPath } from '../real-paths.ts';
 import type { OpenedSandbox, SandboxOptions } from '../sandbox.ts';
 import { runTool } from '../system-tools.ts';
-import { credentialsIn, findToolchains, installedParts, resolvedPath } from '../toolchains.ts';
+import { findCredentials, findToolchains, installedParts, resolvedPath } from '../toolchains.ts';
 import { seatbeltProfile } from './profile.ts';
 
 const SANDBOX_EXEC = '/usr/bin/sandbox-exec';
@@ -73,7 +73,7 @@ export async function openSeatbelt(options: SandboxOptions, cleanup: AsyncDispos
       readable: [copy, ...toolchains, ...installedParts(options).map(({ source }) => source)],
       writable: [home, temp, ...(options.readOnly ? [] : [copy])],
       hidden: [user, options.workspace, realPath(options.home) ?? options.home],
-      secrets: [...toolchains.flatMap(credentialsIn), ...replaced.keys()],
+      secrets: [...findCredentials(toolchains, options.env), ...replaced.keys()],
       closedPorts: [...new Set([...listening, ...answers.keys()])].filter((port) => !answers.get(port)),
     }),
   );

@@ -124,7 +124,9 @@ export function openFilter(
       },
       (error: unknown) => {
         const { status, text } = explain(error);
-        socket.resume().end(`HTTP/1.1 ${status} ${http.STATUS_CODES[status]}\r\nconnection: close\r\n\r\n${text}`);
+        // Of a refused tunnel, clients show the status line at most.
+        const phrase = text.replace(/[^ -~]/g, '');
+        socket.resume().end(`HTTP/1.1 ${status} ${phrase}\r\nconnection: close\r\n\r\n`);
       },
     );
   });

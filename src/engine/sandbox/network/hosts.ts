@@ -5,7 +5,7 @@ export interface Target {
 }
 
 /** Inside a sandbox `localhost` is the sandbox itself, so the user's machine needs another name. */
-export const USERS_MACHINE = 'host.gomi.internal';
+const USERS_MACHINE = 'host.gomi.internal';
 const THIS_MACHINE = new Set([USERS_MACHINE, '127.0.0.1', '[::1]', '0.0.0.0', '[::]', '[::ffff:7f00:1]']);
 const MAX_HOST_CHARS = 253;
 
