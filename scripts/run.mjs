@@ -38,7 +38,7 @@ function installPackages(env) {
   console.error('Installing packages…');
   // `npm ci` starts from nothing; after a small change to the lock file, only that change need be installed.
   const install = existsSync(stamp) ? 'npm install --no-save' : 'npm ci';
-  const result = spawnSync(`${install} --include=dev --loglevel=error`, {
+  const result = spawnSync(`${install} --include=dev --ignore-scripts --loglevel=error`, {
     cwd: root,
     env,
     stdio: ['ignore', 2, 2],

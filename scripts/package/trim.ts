@@ -1,6 +1,6 @@
 // The built product, less what never runs. The packages, and the tests of the window, are made from this.
-import { globSync } from 'node:fs';
-import { copyFile, link, mkdir, readdir } from 'node:fs/promises';
+import { constants, globSync } from 'node:fs';
+import { copyFile, mkdir, readdir } from 'node:fs/promises';
 import path from 'node:path';
 import { dist } from '../repository.ts';
 
@@ -11,17 +11,20 @@ const CODE = 'code-oss/node_modules';
 const UNUSED = [
   // Telemetry, which the overlay cuts off, and what only upstream's agent host loads.
   `${CODE}/{@microsoft,ssh2,zod}`,
+  // Diagrams and formulas in upstream's chat. The Markdown preview has its own copies.
+  'code-oss/extensions/mermaid-markdown-features/chat-webview-out',
+  `${CODE}/katex`,
   // The editor has no queries for these grammars.
   `${CODE}/@vscode/tree-sitter-wasm/wasm/tree-sitter-{c-sharp,cpp,go,java,php,python,ruby,rust}.wasm`,
   // The command-line compiler. The editor runs the language server.
   'code-oss/extensions/node_modules/typescript/lib/_tsc.js',
   'code-oss/out/nls.metadata.json',
   // Second copies: the page loads each of these packages as one script.
-  `${CODE}/{@xterm/*,katex,jschardet}/src`,
+  `${CODE}/{@xterm/*,jschardet}/src`,
   `${CODE}/opentype.js`,
   // OMP's bundle holds its own copy of these.
   `${OMP}/{@tailwindcss,@types,chart.js,lightningcss*,react-dom,tailwindcss}`,
-  `${OMP}/@opentelemetry/*/build/{esm,esnext}`,
+  `${OMP}/@opentelemetry/*/build/esnext`,
   `${OMP}/@oh-my-pi/*/{CHANGELOG.md,examples}`,
   // The protocol files and the bundle for browsers, of the library that drives one.
   `${OMP}/{devtools-protocol/json,puppeteer-core/src,chromium-bidi/lib/iife}`,
@@ -33,7 +36,6 @@ const UNUSED_FILE = /\.([cm]?[jt]s|css)\.map$|\.pdb$|\/\.built-from$|\/\.package
 /** Those of the editor's TypeScript are its standard library, and OMP's sources embed some of theirs as text. */
 const UNUSED_DECLARATION = new RegExp(`^(${CODE}|${OMP})/(?!@oh-my-pi/[^/]+/src/).*\\.d\\.[cm]?ts$`);
 
-/** Fills a new folder, with hard links where it can: nothing in it may be edited in place. */
 export async function copyTrimmed(to: string): Promise<void> {
   const unused = new Set(
     UNUSED.flatMap((pattern) => {
@@ -52,7 +54,7 @@ export async function copyTrimmed(to: string): Promise<void> {
         if (entry.isDirectory()) return copy(name);
         const [source, target] = [path.join(dist.root, name), path.join(to, name)];
         await mkdir(path.dirname(target), { recursive: true });
-        await link(source, target).catch(() => copyFile(source, target));
+        await copyFile(source, target, constants.COPYFILE_FICLONE);
       }),
     );
   }

@@ -14,6 +14,9 @@ interface SystemProgram {
 const SYSTEM_PROGRAMS = {
   git: { names: ['git'], apt: 'git', brew: 'git', winget: 'Git.Git', installed: { win32: ['Git/cmd/git.exe'] } },
   bubblewrap: { names: ['bwrap'], apt: 'bubblewrap' },
+  dpkg: { names: ['dpkg-deb'], apt: 'dpkg' },
+  strip: { names: ['strip'], apt: 'binutils' },
+  xz: { names: ['xz'], apt: 'xz-utils' },
   chromium: {
     names: ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable', 'microsoft-edge', 'brave-browser'],
     apt: 'chromium',

@@ -21,6 +21,8 @@ interface IdeOptions {
   settings?: Record<string, unknown>;
   /** A .code-workspace file to open instead of the folder. */
   workspaceFile?: string;
+  /** An installed `gomi` to run in place of the build. */
+  launcher?: string;
   viewport?: { width: number; height: number };
   /** Chromium's own switches. */
   browserArgs?: string[];
@@ -61,8 +63,8 @@ function processesWith(variable: string) {
 }
 
 /** Runs `gomi serve` on a free port and returns the URL that it prints. */
-export async function serve(dir: string, env: Env) {
-  const server = spawn(dist.launcher, ['serve', dir, '--port', '0'], { env, stdio: ['ignore', 'pipe', 'inherit'] });
+export async function serve(dir: string, env: Env, launcher = dist.launcher) {
+  const server = spawn(launcher, ['serve', dir, '--port', '0'], { env, stdio: ['ignore', 'pipe', 'inherit'] });
   const exited = once(server, 'exit');
   const lines = createInterface({ input: server.stdout });
   const [url] = await Promise.race([once(lines, 'line'), exited.then(() => [])]);
@@ -78,7 +80,7 @@ export async function serve(dir: string, env: Env) {
 
 /** Starts the built IDE on a folder, in Chromium. The caller calls `stop`. */
 export async function startIde(dir: string, options: IdeOptions = {}) {
-  const { trusted = true, viewport = { width: 1600, height: 1000 } } = options;
+  const { trusted = true, launcher = dist.launcher, viewport = { width: 1600, height: 1000 } } = options;
   const isolated = isolatedEnv(options.env);
   const { env } = isolated;
   const settings = {
@@ -91,7 +93,7 @@ export async function startIde(dir: string, options: IdeOptions = {}) {
   fs.mkdirSync(env.GOMI_HOME, { recursive: true, mode: 0o700 });
   writeFiles(env.GOMI_HOME, { 'workbench/data/User/settings.json': JSON.stringify(settings) });
   const [server, browser] = await Promise.all([
-    serve(dir, env),
+    serve(dir, env, launcher),
     chromium.launch({ executablePath: findProgram('chromium'), args: options.browserArgs }),
   ]);
   const context = await browser.newContext({ viewport });
@@ -160,7 +162,7 @@ export async function startIde(dir: string, options: IdeOptions = {}) {
       throw new Error(`No webview shows ${selector}.`);
     },
     /** Runs the built CLI in the folder, with the IDE's environment. It does not throw on a failure. */
-    gomi: (...args: string[]) => execa(dist.launcher, args, { cwd: dir, env, extendEnv: false, reject: false }),
+    gomi: (...args: string[]) => execa(launcher, args, { cwd: dir, env, extendEnv: false, reject: false }),
     async reload() {
       await page.reload();
       await loaded();

@@ -6,7 +6,8 @@ import type { Readable } from 'node:stream';
 import { execa, execaSync } from 'execa';
 import { vi } from 'vitest';
 import { findProgram } from '../../src/platform/programs.ts';
-import { writeFiles } from './files.ts';
+import { startDeadEndProxy } from './dead-end-proxy.ts';
+import { writeFiles, type Files } from './files.ts';
 import { isolatedEnv } from './ide.ts';
 
 const NOBODY = 65_534;
@@ -20,13 +21,14 @@ export function needPrograms(programs: Record<string, string>) {
 }
 
 /** An X display with a window manager, and a user on it who is not root. The caller calls `stop`. */
-export async function startScreen(files: Record<string, string> = {}) {
+export async function startScreen(files: Files = {}) {
   needPrograms({ Xvfb: 'xvfb', xdotool: 'xdotool', openbox: 'openbox' });
   const xvfb = spawn('Xvfb', ['-displayfd', '3', '-screen', '0', '1600x1000x24', '-nolisten', 'tcp'], {
     stdio: ['ignore', 'ignore', 'ignore', 'pipe'],
   });
   const [number] = await once(xvfb.stdio[3] as Readable, 'data');
-  const isolated = isolatedEnv({ DISPLAY: `:${String(number).trim()}` });
+  const proxy = await startDeadEndProxy();
+  const isolated = isolatedEnv({ https_proxy: proxy.url, http_proxy: proxy.url, DISPLAY: `:${String(number).trim()}` });
   const home = isolated.env.HOME;
   const env = {
     ...isolated.env,
@@ -39,8 +41,8 @@ export async function startScreen(files: Record<string, string> = {}) {
     stdio: 'ignore',
   });
 
-  // The real browser, kept off the network, with a port through which a test can read the page.
-  const flags = "--remote-debugging-port=0 --host-resolver-rules='MAP * ~NOTFOUND, EXCLUDE *.localhost'";
+  // The real browser, with a port through which a test can read the page, and a proxy that lets nothing out.
+  const flags = `--remote-debugging-port=0 --proxy-server=${proxy.url}`;
   writeFiles(home, {
     ...files,
     'bin/chromium': `#!/bin/sh\nexec '${findProgram('chromium')}' ${flags} "$@"\n`,
@@ -58,6 +60,7 @@ export async function startScreen(files: Record<string, string> = {}) {
     home,
     env,
     xdotool,
+    outsideRequests: proxy.asked,
     /** The titles of the windows whose class is Gomi's. */
     titles: async () => Promise.all((await windows()).map((id) => xdotool('getwindowname', id))),
     activeTitle: () => xdotool('getactivewindow', 'getwindowname'),
@@ -70,6 +73,7 @@ export async function startScreen(files: Record<string, string> = {}) {
       ),
     async stop() {
       await isolated.dispose();
+      proxy.close();
       for (const child of [manager, xvfb]) child.kill();
     },
   };
