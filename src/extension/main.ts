@@ -2,6 +2,7 @@ import type * as vscode from 'vscode';
 import { registerBridge } from './bridge/register-bridge.ts';
 import { registerEngines } from './engines.ts';
 import { registerMemorySearch } from './memory-search.ts';
+import { registerImport } from './import/register-import.ts';
 import { registerOffice } from './office/office.ts';
 import { registerReview } from './review/commands.ts';
 import { registerUpdates } from './updates.ts';
@@ -12,5 +13,6 @@ export function activate(context: vscode.ExtensionContext): void {
   registerOffice(context, engines);
   registerMemorySearch(context, engines);
   registerBridge(context, engines);
+  registerImport(context);
   registerUpdates(context, engines.install);
 }
