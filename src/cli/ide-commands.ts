@@ -2,9 +2,13 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import path from 'node:path';
 import { InvalidArgumentError, type Command } from 'commander';
+import { messageOf } from '../common/errors.ts';
+import { excerpt } from '../common/wording.ts';
 import { isGomiLink } from '../platform/gomi-link.ts';
 import { gomiHome } from '../platform/home.ts';
 import { thisInstall } from '../platform/install.ts';
+import type { Target } from '../workbench/target.ts';
+import type { Launched } from '../workbench/windows.ts';
 import { say, sayJson, tell } from './terminal.ts';
 
 interface Options {
@@ -27,12 +31,22 @@ async function open(given: string | undefined, { dir, json, last, window }: Opti
     import('../workbench/target.ts'),
     import('../workbench/shared-server.ts'),
   ]);
-  const target = argument === undefined ? {} : resolveTarget(argument);
+  const launch = (target: Target): Promise<Launched> =>
+    launchInServer(thisInstall(), gomiHome(), { target, env: process.env, window });
+  let target: Target;
+  try {
+    target = argument === undefined ? {} : resolveTarget(argument);
+  } catch (error) {
+    // Started from the launcher entry or by a link, so nobody would see the message.
+    if (last && window && !process.stderr.isTTY && (process.env.DISPLAY ?? process.env.WAYLAND_DISPLAY))
+      await launch({ problem: excerpt(messageOf(error), 500) });
+    throw error;
+  }
   if (window && process.env.GOMI_DESKTOP_APP) {
     await handToDesktop(process.env.GOMI_DESKTOP_APP, argument);
     return json ? sayJson({ opened: true }) : undefined;
   }
-  const result = await launchInServer(thisInstall(), gomiHome(), { target, env: process.env, window });
+  const result = await launch(target);
   if (json) return sayJson(result);
   if (result.opened) return;
   const state = result.reused ? 'It is open in one of your windows. For another' : 'To open it';

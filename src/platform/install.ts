@@ -10,6 +10,7 @@ export const PROGRAMS = {
   'sandbox-reaper': 'src/engine/sandbox/programs/reaper.ts',
   'sandbox-terminal': 'src/engine/sandbox/programs/terminal.ts',
   workbench: 'src/workbench/main.ts',
+  'workbench-child': 'src/workbench/child.ts',
   'demo-agent': 'src/demo/main.ts',
   'omp-wait-for-tools': 'src/engine/agents/omp-wait-for-tools.ts',
   'omp-gateway': 'src/engine/routes/omp-gateway.ts',

@@ -1,6 +1,7 @@
 // The window without Electron: a Chromium-family browser in app mode, or else a tab in the default one.
 import { spawn, type ChildProcess } from 'node:child_process';
 import { EventEmitter, once } from 'node:events';
+import { existsSync } from 'node:fs';
 import path from 'node:path';
 import type { Readable, Writable } from 'node:stream';
 import { z } from 'zod';
@@ -29,6 +30,8 @@ export function appModeArguments(url: string, profile: string): string[] {
     `--app=${url}`,
     `--user-data-dir=${profile}`,
     '--class=gomi-ide',
+    // After the first launch, the browser puts the window back where it was.
+    ...(existsSync(profile) ? [] : ['--start-maximized']),
     '--no-first-run',
     '--no-default-browser-check',
     '--hide-crash-restore-bubble',

@@ -20,7 +20,12 @@ interface ServerMain {
 
 /** Loads Code - OSS into this process, which it then takes over: its console, and its handling of uncaught errors. */
 export async function loadCodeOss(install: Install, dir: string): Promise<CodeOssServer> {
-  enableCompileCache(path.join(dir, 'compile-cache'));
+  const cache = path.join(dir, 'compile-cache');
+  enableCompileCache(cache);
+  // Upstream's processes inherit these flags. A variable would also reach the user's terminals.
+  const child = pathToFileURL(install.program('workbench-child'));
+  child.searchParams.set('cache', cache);
+  process.execArgv.push(`--import=${child.href}`);
   // Upstream logs to standard output, where `gomi serve` promises one line.
   globalThis.console = new Console(createWriteStream(path.join(dir, 'console.log'), { mode: 0o600 }));
 

@@ -2,7 +2,7 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { cp, mkdtemp, rename, rm } from 'node:fs/promises';
 import path from 'node:path';
-import { pathToFileURL } from 'node:url';
+import { fileURLToPath, pathToFileURL } from 'node:url';
 import { ERRAND_FRAGMENT, type Errand } from '../common/window-protocol.ts';
 import { isGomiLink, parseGomiLink } from '../platform/gomi-link.ts';
 import { resolveWorkspace } from '../platform/home.ts';
@@ -22,6 +22,8 @@ export function resolveTarget(argument: string): Target {
     const { folder, request } = parseGomiLink(argument);
     return { project: folder && resolveWorkspace(folder), request };
   }
+  // File managers pass a folder in this form.
+  if (argument.startsWith('file://')) return resolveTarget(fileURLToPath(argument));
   // A file may have a name that looks like a position. Compilers and grep end a position with a colon.
   const position = existsSync(argument) ? null : /^(.+?):(\d{1,9})(?::(\d{1,9}))?:?$/s.exec(argument);
   const [, name = argument, line, column] = position ?? [];
@@ -64,7 +66,7 @@ export function windowUrl(origin: string, token: string, { project, ...errand }:
   return `${origin}/?${query.toString()}${fragment}`;
 }
 
-export const hasErrand = ({ file, request }: Errand): boolean => Boolean(file ?? request);
+export const hasErrand = (errand: Errand): boolean => Object.values(errand).some(Boolean);
 
 /** The project that a window's address names, whether `windowUrl` or the workbench wrote it. */
 export function projectOf(address: string): string | undefined {

@@ -142,7 +142,7 @@ export function createWindows(install: Install, home: string, gate: Gate): Windo
       // Two windows on one project would overwrite each other's layout and unsaved text.
       const open = windows.find((window) => window.project === project);
       if (open) {
-        const errand = { file: target.file, request: target.request };
+        const { project: _, ...errand } = target;
         if (hasErrand(errand)) send(open, { type: 'errand', errand });
         return { ...served, reused: true, opened: await browser.raise(project) };
       }

@@ -1,27 +1,16 @@
-import { once } from 'node:events';
 import fs from 'node:fs';
-import http from 'node:http';
-import type { AddressInfo } from 'node:net';
 import os from 'node:os';
 import path from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { startDeadEndProxy } from '../support/dead-end-proxy.ts';
 import { git, writeFiles } from '../support/files.ts';
 import { startIde, type Ide } from '../support/ide.ts';
 
 const dir = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'gomi-test-')));
 let ide: Ide;
 
-/** The server's processes are told to use this proxy, which records what they ask for and passes nothing on. */
-const proxied: string[] = [];
-const proxy = http
-  .createServer((request, response) => {
-    proxied.push(request.url!);
-    response.writeHead(502).end();
-  })
-  .on('connect', (request, socket) => {
-    proxied.push(request.url!);
-    socket.destroy();
-  });
+/** The server's processes are told to use it. */
+const proxy = await startDeadEndProxy();
 
 beforeAll(async () => {
   writeFiles(dir, {
@@ -33,10 +22,8 @@ beforeAll(async () => {
     }),
   });
   git(dir, 'init', '--initial-branch=trunk');
-  await once(proxy.listen(0, '127.0.0.1'), 'listening');
-  const address = `http://127.0.0.1:${(proxy.address() as AddressInfo).port}`;
   const names = ['http_proxy', 'https_proxy', 'HTTP_PROXY', 'HTTPS_PROXY'];
-  ide = await startIde(dir, { env: Object.fromEntries(names.map((name) => [name, address])) });
+  ide = await startIde(dir, { env: Object.fromEntries(names.map((name) => [name, proxy.url])) });
 });
 afterAll(async () => {
   await ide.stop();
@@ -113,7 +100,7 @@ test('has started no agent host, and has made no outside request', () => {
   const isLocal = (url) => url.replace(/^blob:/, '').startsWith(ide.url.origin) || url.includes('.vscode-resource.');
   expect(ide.requests.length).toBeGreaterThan(10);
   expect(ide.requests.filter((url) => !isLocal(url))).toEqual([]);
-  expect(proxied).toEqual([]);
+  expect(proxy.asked).toEqual([]);
 });
 
 test('leaves no extension host, watcher or terminal behind when the server stops', async () => {

@@ -5,7 +5,7 @@ import { MAX_REQUEST_CHARS } from '../../common/limits.ts';
 import { parseAs } from '../../common/parse.ts';
 import { isActive } from '../../common/state.ts';
 import { paragraphs } from '../../common/text.ts';
-import { NEXT_ERRAND, WARN_ON_CLOSE, type Errand } from '../../common/window-protocol.ts';
+import { MENU_COMMANDS, NEXT_ERRAND, WARN_ON_CLOSE, type Errand } from '../../common/window-protocol.ts';
 import type { Engines } from '../engines.ts';
 import type { FolderEngine } from '../folder-engine.ts';
 import { notify, reportingErrors } from '../messages.ts';
@@ -16,10 +16,15 @@ const position = z.int().positive().optional();
 const errandSchema: z.ZodType<Errand> = z.object({
   file: z.object({ path: z.string(), line: position, column: position }).optional(),
   request: z.string().max(MAX_REQUEST_CHARS).optional(),
+  command: z.enum(MENU_COMMANDS).optional(),
+  problem: z.string().optional(),
 });
 
 export function registerErrands(context: vscode.ExtensionContext, engines: Engines, hub: Hub, views: Views): void {
-  async function run({ file, request }: Errand): Promise<void> {
+  async function run({ file, request, problem, command }: Errand): Promise<void> {
+    if (problem) throw new Error(problem);
+    // It may wait on the user, and later errands must not.
+    if (command) void vscode.commands.executeCommand(command);
     if (file) {
       const at = new vscode.Position((file.line ?? 1) - 1, (file.column ?? 1) - 1);
       const selection = file.line ? new vscode.Range(at, at) : undefined;

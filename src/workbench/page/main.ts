@@ -1,5 +1,6 @@
 // Runs in each window before the workbench does, and gives it what a desktop window has and a web page lacks.
 import {
+  ERRAND_EVENT,
   ERRAND_FRAGMENT,
   NEXT_ERRAND,
   WARN_ON_CLOSE,
@@ -19,6 +20,11 @@ function deliver(): void {
   asker(errands.shift());
   asker = undefined;
 }
+
+addEventListener(ERRAND_EVENT, (event) => {
+  errands.push((event as CustomEvent<unknown>).detail);
+  deliver();
+});
 
 let socket: WebSocket;
 let serverOpensLinks = false;
