@@ -19,6 +19,18 @@ export interface Browser {
   isRunning(): boolean;
 }
 
+/** Chromium never connects to port 1, so a service that has no switch is given this address. */
+const NOWHERE = 'http://localhost:1/';
+/** By itself the browser sends its maker the shape of each form, and asks for the time, accounts and updates. */
+const NO_OUTSIDE_REQUESTS = [
+  '--disable-background-networking',
+  '--disable-component-update',
+  '--disable-sync',
+  '--disable-features=AutofillServerCommunication,NetworkTimeServiceQuerying,OptimizationHints,MediaRouter,Translate',
+  `--component-updater=url-source=${NOWHERE}`,
+  `--gaia-url=${NOWHERE}`,
+];
+
 const ANSWER_MS = 5000;
 const replySchema = z.object({ id: z.number(), result: z.unknown().optional() });
 const targetsSchema = z.object({
@@ -36,10 +48,8 @@ export function appModeArguments(url: string, profile: string): string[] {
     '--no-default-browser-check',
     '--hide-crash-restore-bubble',
     '--disable-background-mode',
-    '--disable-background-networking',
-    '--disable-component-update',
     '--disable-extensions',
-    '--disable-sync',
+    ...NO_OUTSIDE_REQUESTS,
     // Chromium refuses to start as root with its sandbox on.
     ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),
   ];

@@ -86,7 +86,6 @@ export function createWindows(install: Install, home: string, gate: Gate): Windo
   }
 
   function putFirst(window: Window): void {
-    if (windows[0] === window) return;
     windows = [window, ...windows.filter((other) => other !== window)];
     if (window.project) writeFileSync(lastProjectFile, window.project);
   }
@@ -116,6 +115,7 @@ export function createWindows(install: Install, home: string, gate: Gate): Windo
       })
       .on('close', () => {
         windows = windows.filter((other) => other !== window);
+        if (windows[0]) putFirst(windows[0]);
         reconsider();
       });
     send(window, { type: 'hello', opensLinks: browser.isRunning() });
