@@ -122,10 +122,11 @@ async function runToProposal(engine: EngineClient, request: string, options: Run
 }
 
 async function readPlan(file: string): Promise<string> {
-  const bytes = await readFile(file).catch((error: unknown) => {
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(await readFile(file));
+  } catch (error) {
     throw new Error(`Cannot read the plan file: ${messageOf(error)}`);
-  });
-  return new TextDecoder().decode(bytes);
+  }
 }
 
 async function start(engine: EngineClient, params: Params<'run.start'>): Promise<Result<'run.start'>> {

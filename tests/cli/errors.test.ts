@@ -86,3 +86,15 @@ test('doctor reports the sandbox, the storage and the missing model', async () =
   expect(stdout).toMatch(/✗ Model .*GOMI_CLOUD_LLM_ENDPOINT/);
   expect(exitCode).toBe(0);
 });
+
+test('a plan file in another encoding is refused, not misread', async () => {
+  const plan = JSON.stringify({ tasks: [{ ...task('a'), title: 'Café' }] });
+  const dir = tempDir({
+    'latin.json': Buffer.from(plan, 'latin1'),
+    'wide.json': Buffer.from(`\uFEFF${plan}`, 'utf16le'),
+  });
+  const gomi = withGomi(dir);
+  for (const file of ['latin.json', 'wide.json']) {
+    expect((await gomi.json('run', 'x', '--plan', file)).error).toMatch(/plan file.*not valid for encoding utf-8/);
+  }
+});

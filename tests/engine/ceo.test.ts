@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { isActive, workTasks } from '../../src/common/state.ts';
 import { readVerdicts } from '../../src/engine/orchestrator/criteria.ts';
@@ -123,3 +124,16 @@ test.each([
   ['---\ndescription:\nglobs:\nalwaysApply: false\n---\nA\n---\nB', { body: 'A\n---\nB', when: '' }],
   ['---\ndescription: SQL\nglobs:\n  - a/*\n---\nA', { body: 'A', when: 'SQL; for files that match - a/*' }],
 ])('the Cursor rule %j', (text, rule) => expect(cursorRule(text)).toEqual(rule));
+
+test("a Cursor rule's body comes through whole, whatever it holds", async () => {
+  const body = fc
+    .array(fc.oneof(fc.string(), fc.constantFrom('---', 'alwaysApply: true', 'globs: *')))
+    .map((lines) => lines.join('\n').trim());
+  await fc.assert(
+    fc.property(body, fc.boolean(), (text, always) => {
+      const rule = cursorRule(`---\nglobs: *.ts\nalwaysApply: ${always}\n---\n${text}`);
+      expect(rule).toEqual(always ? { body: text } : { body: text, when: 'for files that match *.ts' });
+    }),
+    { seed: 7 },
+  );
+});
