@@ -38,6 +38,27 @@ export function Record({ log }: { log: RunLog }): ReactNode {
   );
 }
 
+/** Expanded's two columns, so that the plan and the proposal are in view together. */
+export function Progress({ log }: { log: RunLog }): ReactNode {
+  return (
+    <>
+      <PlanSection />
+      <Activity log={log} />
+    </>
+  );
+}
+
+export function Results(): ReactNode {
+  return (
+    <>
+      <Outcome />
+      <ProposalSection />
+      <Conversation />
+      <Runs />
+    </>
+  );
+}
+
 export function Team(): ReactNode {
   return (
     <>

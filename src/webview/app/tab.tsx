@@ -9,7 +9,7 @@ import { NeedsYou } from '../panels/needs-you.tsx';
 import { ReplayBar } from '../panels/replay-bar.tsx';
 import { RunHeading } from '../panels/run-heading.tsx';
 import { openMember, remember } from './actions.ts';
-import { Column, FolderButton, Record, Team, Tools, Work } from './columns.tsx';
+import { Column, FolderButton, Progress, Record, Results, Team, Tools, Work } from './columns.tsx';
 import { Problem } from './problem.tsx';
 import { Scene, useRecentEvents } from './scene.tsx';
 import { useOffice, useOnScreen } from './store.ts';
@@ -30,12 +30,6 @@ export function Tab(): ReactNode {
   const [drawer, setDrawer] = useDrawer();
   const full = layout === 'full';
   const expanded = layout === 'expanded';
-  const rest = (
-    <>
-      <Record log={log} />
-      {alone && <Team />}
-    </>
-  );
 
   return (
     <div className={`tab ${layout}`}>
@@ -74,11 +68,17 @@ export function Tab(): ReactNode {
       {(!full || drawer) && (
         <Column name="side">
           {alone && <NeedsYou />}
-          <Work />
-          {!expanded && rest}
+          {expanded ? <Progress log={log} /> : <Work />}
+          {!expanded && <Record log={log} />}
+          {!expanded && alone && <Team />}
         </Column>
       )}
-      {expanded && <div className="column second">{rest}</div>}
+      {expanded && (
+        <div className="column second">
+          <Results />
+          {alone && <Team />}
+        </div>
+      )}
     </div>
   );
 }

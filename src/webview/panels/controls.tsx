@@ -117,11 +117,13 @@ interface ReplyProps {
   /** Nothing typed is an answer too. */
   optional?: boolean;
   code?: boolean;
+  /** Other answers, beside the button. */
+  children?: ReactNode;
   onSend: (text: string) => Promise<unknown>;
 }
 
 /** A short text and the button that sends it. The text stays if it is refused. */
-export function Reply({ label, action, initial = '', optional, code, onSend }: ReplyProps): ReactNode {
+export function Reply({ label, action, initial = '', optional, code, children, onSend }: ReplyProps): ReactNode {
   const [text, setText] = useState(initial);
   const button = useRef<HTMLButtonElement>(null);
   const send = async (): Promise<void> => {
@@ -144,9 +146,10 @@ export function Reply({ label, action, initial = '', optional, code, onSend }: R
           button.current?.click();
         }}
       />
-      <Button ref={button} disabled={!optional && !text.trim()} onPress={send}>
+      <Button ref={button} kind={code ? 'needs' : 'plain'} disabled={!optional && !text.trim()} onPress={send}>
         {action}
       </Button>
+      {children}
     </div>
   );
 }

@@ -54,10 +54,14 @@ function Decision({ need: { kind, run } }: { need: Exclude<Need, { kind: 'questi
 export function QuestionCard({ run, question }: { run: Run; question: Run['questions'][number] }): ReactNode {
   const author = authorOf(useStaff(), run, question.taskId);
   const title = `${author?.name ?? 'Gomi'} asks`;
-  // A check's first option takes the suggestion as it came, and would drop the user's edit of it.
-  const options = question.kind === 'check' ? question.options.slice(1) : question.options;
   const answer = (text: string): Promise<null> =>
     call('question.answer', { runId: run.id, questionId: question.id, answer: text });
+  const buttons = (options: string[], kind: 'plain' | 'needs'): ReactNode =>
+    options.map((option) => (
+      <Button key={option} kind={kind} onPress={() => answer(option)}>
+        {option}
+      </Button>
+    ));
   return (
     <div className="card needs question" role="group" aria-label={title}>
       <div className="who">
@@ -69,16 +73,14 @@ export function QuestionCard({ run, question }: { run: Run; question: Run['quest
       </div>
       {/* A permission shows its command or host letter for letter: Markdown could hide a part of it. */}
       {question.kind === 'agent' ? <Markdown text={question.text} /> : <p className="verbatim">{question.text}</p>}
-      {question.kind === 'check' && (
-        <Reply code label="Check command" action="Use this check" initial={question.suggestion} onSend={answer} />
+      {question.kind === 'check' ? (
+        <Reply code label="Check command" action="Use this check" initial={question.suggestion} onSend={answer}>
+          {/* The first option takes the suggestion as it came, and would drop the user's edit of it. */}
+          {buttons(question.options.slice(1), 'plain')}
+        </Reply>
+      ) : (
+        <div className="buttons fill">{buttons(question.options, 'needs')}</div>
       )}
-      <div className="buttons fill">
-        {options.map((option) => (
-          <Button key={option} kind="needs" onPress={() => answer(option)}>
-            {option}
-          </Button>
-        ))}
-      </div>
       {question.kind === 'agent' && <Reply label="Your own answer" action="Answer" onSend={answer} />}
     </div>
   );

@@ -1,5 +1,5 @@
 import { Pause, Play, X } from 'lucide-react';
-import { useEffect, useState, type ReactNode } from 'react';
+import { useEffect, useState, type CSSProperties, type ReactNode } from 'react';
 import { duration } from '../../common/wording.ts';
 import { countBy } from '../app/recording.ts';
 import { seek, stopReplay } from '../app/replay.ts';
@@ -47,6 +47,7 @@ export function ReplayBar({ replay: { recording, at, playing, run } }: { replay:
         type="range"
         aria-label="Time"
         aria-valuetext={position}
+        style={{ '--filled': `${((at - from) / span) * 100}%` } as CSSProperties}
         max={SLIDER_STEPS}
         value={Math.round(((at - from) / span) * SLIDER_STEPS)}
         onChange={({ target }) => seek(recording, from + (target.valueAsNumber / SLIDER_STEPS) * span, false)}
