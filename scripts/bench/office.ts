@@ -100,7 +100,7 @@ async function inTheIde(dir: string, home: string): Promise<Row[]> {
       async () => {
         await frame.locator('[aria-label="End replay"]').click();
         await ide.command('View: Toggle Primary Side Bar Visibility');
-        // A page that comes into view is sent the whole state again.
+        // A page that comes into view is sent what it has missed.
         await frame.evaluate(`void (window.back = new Promise((drawn) =>
           addEventListener('message', ({ data }) => data.type === 'office' && requestAnimationFrame(drawn))))`);
         return milliseconds(async () => {

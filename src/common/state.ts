@@ -135,10 +135,12 @@ export const workTasks = (run: Run): Task[] => run.tasks.filter((task) => task.o
 
 /** It cannot start, because something that it depends on has failed. */
 export function isBlocked(run: Run, task: Task): boolean {
+  if (!run.tasks.some(({ status }) => status === 'failed')) return false;
+  const byId = new Map(run.tasks.map((other) => [other.id, other]));
   const waiting = new Set([task]);
   for (const { status, dependsOn } of waiting) {
     if (status !== 'queued') continue;
-    for (const dependency of run.tasks.filter(({ id }) => dependsOn.includes(id))) {
+    for (const dependency of dependsOn.flatMap((id) => byId.get(id) ?? [])) {
       if (dependency.status === 'failed') return true;
       waiting.add(dependency);
     }

@@ -56,3 +56,12 @@ export async function openTab(ide: Ide) {
   await ide.command('Gomi: Open the Office');
   return findTab(ide);
 }
+
+/** Drags the side bar's edge until it is this wide. */
+export async function setSideBarWidth({ page }: Ide, width: number) {
+  const box = (await page.locator('.part.sidebar').boundingBox())!;
+  await page.mouse.move(box.x + box.width, box.y + 20);
+  await page.mouse.down();
+  await page.mouse.move(box.x + width, box.y + 20, { steps: 2 });
+  await page.mouse.up();
+}

@@ -1,7 +1,6 @@
 import { ArrowUp, AtSign, CircleAlert, MessageSquarePlus, TextSelect } from 'lucide-react';
 import { useLayoutEffect, useRef, useState, type KeyboardEvent, type ReactNode } from 'react';
 import { MAX_REQUEST_CHARS } from '../../common/limits.ts';
-import { ROUTE_TITLES } from '../../common/routes.ts';
 import { isReviewable } from '../../common/state.ts';
 import {
   attempt,
@@ -197,11 +196,10 @@ export function Composer(): ReactNode {
 function RouteHint({ follows }: { follows?: string }): ReactNode {
   const info = useInfo();
   const perMember = useOffice((office) => office.state.staff.some(({ route }) => route));
-  const route = info && (info.model ?? ROUTE_TITLES[info.defaultRoute.name]);
   return (
     <small className="route-hint">
       {follows && `Follows request ${follows} · `}
-      {perMember ? 'Route per member' : route}
+      {perMember ? 'Route per member' : info?.routeLabel}
     </small>
   );
 }

@@ -1,7 +1,7 @@
 import { ArrowLeft } from 'lucide-react';
 import { Fragment, useEffect, useRef, useState, type ReactNode } from 'react';
 import { ROLE_INFO } from '../../common/roles.ts';
-import { ROUTE_TITLES } from '../../common/routes.ts';
+import { routeTitle } from '../../common/routes.ts';
 import type { Member } from '../../common/staff.ts';
 import type { Run, Task } from '../../common/state.ts';
 import { joined, usageText } from '../../common/wording.ts';
@@ -67,7 +67,7 @@ export function MemberDesk({ member, taskId }: { member: Member; taskId?: string
                 ))}
               </select>
             )}
-            <small>{joined(task.route && ROUTE_TITLES[task.route], usageText(task.usage))}</small>
+            <small>{joined(task.route && routeTitle(task.route), usageText(task.usage))}</small>
             <Fragment key={`${run.id} ${task.id}`}>
               <Transcript runId={run.id} task={task} />
               <TaskControls run={run} task={task} />

@@ -1,5 +1,5 @@
 import { Pause, Play, ScrollText } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { memo, type ReactNode } from 'react';
 import { isAsleep, type Member } from '../../common/staff.ts';
 import { isActive, isBlocked, workTasks, type Run, type Task } from '../../common/state.ts';
 import { plural } from '../../common/text.ts';
@@ -14,7 +14,7 @@ import { HowItGoes } from './how-it-goes.tsx';
 import { Markdown } from './markdown.tsx';
 import { CEO, progressOf } from './names.ts';
 import { PlanEditor } from './plan-editor.tsx';
-import { PlanGraph, TASK_STATES } from './plan-graph.tsx';
+import { PlanGraph, TASK_STATES, type GraphTask } from './plan-graph.tsx';
 import { TaskControls } from './task-controls.tsx';
 
 export function PlanSection(): ReactNode {
@@ -103,20 +103,13 @@ function PlanBody({ run }: { run: Run }): ReactNode {
     );
   }
   if (tasks.length === 0) return <p className="muted">This request has no tasks.</p>;
-  const states = new Map(tasks.map((task) => [task, stateOf(staff, run, task)]));
+  const rows = tasks.map((task): Row => {
+    const { id, role, title, dependsOn, memberId } = task;
+    return { id, role, title, dependsOn, memberId, state: stateOf(staff, run, task) };
+  });
   return (
     <>
-      <div className="progress" aria-hidden>
-        {[...states].map(([task, state]) => (
-          <span key={task.id} className={TASK_STATES[state]?.tone} />
-        ))}
-      </div>
-      <PlanGraph
-        key={run.id}
-        tasks={tasks}
-        stateOf={(task) => states.get(task) ?? 'queued'}
-        detail={(task) => <TaskDetail run={run} task={task} />}
-      />
+      <LiveGraph key={run.id} rows={rows} />
       <Criteria
         criteria={run.plan?.criteria ?? []}
         verdicts={run.review?.tree === run.proposal?.tree ? run.review?.verdicts : undefined}
@@ -125,9 +118,32 @@ function PlanBody({ run }: { run: Run }): ReactNode {
   );
 }
 
-function TaskDetail({ run, task }: { run: Run; task: Task }): ReactNode {
+type Row = GraphTask & { state: IconState };
+
+/** Tool calls change a task many times a second, and change nothing that the graph shows. */
+const LiveGraph = memo(
+  function LiveGraph({ rows }: { rows: Row[] }): ReactNode {
+    return (
+      <>
+        <div className="progress" aria-hidden>
+          {rows.map(({ id, state }) => (
+            <span key={id} className={TASK_STATES[state]?.tone} />
+          ))}
+        </div>
+        <PlanGraph tasks={rows} stateOf={({ state }) => state} detail={({ id }) => <TaskDetail taskId={id} />} />
+      </>
+    );
+  },
+  (before, after) => JSON.stringify(before) === JSON.stringify(after),
+);
+
+function TaskDetail({ taskId }: { taskId: string }): ReactNode {
+  const staff = useStaff();
+  const run = useRun();
+  const task = run?.tasks.find(({ id }) => id === taskId);
+  if (!run || !task) return null;
   const { result, startedAt, endedAt, memberId } = task;
-  const present = useStaff().some(({ id }) => id === memberId);
+  const present = staff.some(({ id }) => id === memberId);
   const facts = joined(
     task.status === 'working' && task.doing && excerpt(task.doing, 80),
     result && `${plural(result.files.length, 'file')} changed`,
