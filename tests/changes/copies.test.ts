@@ -45,6 +45,10 @@ describe('private copies', () => {
     await copy.reset(left.tree, { spare: ['web/node_modules'] });
     expect([inodes(), diskState(copy.dir), git(copy.dir, 'status', '-s')]).toEqual([before, state, '']);
     expect(await copy.collect()).toEqual({ tree: left.tree, leftOut: [], warnings: [] });
+    sh(copy.dir, 'echo 4 >> a; echo > web/junk');
+    await copy.collect({ last: true });
+    await copy.reset(left.tree, { spare: ['web/node_modules'] });
+    expect(diskState(copy.dir)).toEqual(state);
     await expect(copy.reset(tree, { spare: ['web'] })).rejects.toThrow('must stay an empty folder');
     await expect(copy.collect()).rejects.toThrow('could not be reset');
     await copy.release();

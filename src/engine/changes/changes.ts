@@ -128,9 +128,9 @@ export async function openChanges(place: Place): Promise<Changes> {
             () => copy.reset(next, resetOptions),
             () => [next],
           ),
-        collect: () =>
+        collect: (collectOptions) =>
           writing(
-            () => copy.collect(),
+            () => copy.collect(collectOptions),
             (collected) => [tree, collected.tree],
           ),
       };

@@ -17,6 +17,8 @@ export interface Slot {
   /** The stamps of the packs in the throwaway `.git`, and the trees that they hold between them. */
   packs: Map<string, string>;
   packed: string[];
+  /** Files that are known to be as they were checked out, until the next sweep. */
+  unchanged?: ReadonlySet<string>;
 }
 
 export const filesOf = (slot: Slot): string => path.join(slot.dir, 'files');
@@ -29,6 +31,8 @@ const MAX_PACK_FILES = 24;
 export async function sweep(slot: Slot, spare: readonly string[] = []): Promise<string[]> {
   const root = filesOf(slot);
   const { files } = slot.scan;
+  const { unchanged } = slot;
+  slot.unchanged = undefined;
   const folders = foldersOf([...files.keys(), ...slot.packs.keys(), ...spare.map((folder) => `${folder}/`)]).add('');
   const intact = new Set<string>();
   const usualMode = fs.statSync(slot.dir).mode;
@@ -39,7 +43,7 @@ export async function sweep(slot: Slot, spare: readonly string[] = []): Promise<
     for (const { name } of childrenOf(root, folder)) {
       const file = childOf(folder, name);
       const stamp = files.get(file)?.stamp ?? slot.packs.get(file);
-      if (stamp && stamp === stampAt(root, file)) intact.add(file);
+      if (unchanged?.has(file) || (stamp && stamp === stampAt(root, file))) intact.add(file);
       else await visit(file);
     }
     await breathe();

@@ -13,8 +13,8 @@ import type { Place, Workspace } from './workspace.ts';
 
 export interface Copy {
   dir: string;
-  /** The copy as it is now. It may be called while the agent still works. */
-  collect(): Promise<Collected>;
+  /** The copy as it is now. With `last`, nothing will write to it before a reset, which then has less to look at. */
+  collect(options?: { last?: boolean }): Promise<Collected>;
   /** Makes the same folder hold `tree` as a new copy would. If this throws, the copy can only be released. */
   reset(tree: string, options?: ResetOptions): Promise<void>;
   /** Gives it back to the pool. End its processes first. Safe to call twice. */
@@ -99,7 +99,12 @@ export function openPool(store: Store, place: Place, workspace: Workspace): Pool
     };
     return {
       dir: filesOf(slot),
-      collect: () => inTurn(async (held) => collect(store, { ...held, rules: await workspace.outerRules() })),
+      collect: ({ last = false } = {}) =>
+        inTurn(async (held) => {
+          const { unchanged, ...collected } = await collect(store, { ...held, rules: await workspace.outerRules() });
+          slot.unchanged = last ? unchanged : undefined;
+          return collected;
+        }),
       reset: (next, resetOptions = {}) =>
         inTurn(async () => {
           contents = undefined;
@@ -110,6 +115,7 @@ export function openPool(store: Store, place: Place, workspace: Workspace): Pool
   }
 
   async function giveBack(slot: Slot, contents: Contents | undefined): Promise<void> {
+    slot.unchanged = undefined;
     try {
       if (contents?.extras.size) await sweep(slot);
       if (contents && idle.length + earlier.length < MAX_IDLE) {

@@ -2,7 +2,6 @@
 // over many small files; long loops call `breathe`.
 import { createHash, type Hash } from 'node:crypto';
 import fs from 'node:fs';
-import { dirname } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { messageOf } from '../../common/errors.ts';
 import { hasCode } from './git.ts';
@@ -184,26 +183,22 @@ export const isDiskFull = (error: unknown): boolean =>
 /** It was removed, or became another kind of thing, after it was listed. */
 export const isGone = (error: unknown): boolean => hasCode(error, 'ENOENT', 'ENOTDIR', 'ELOOP', 'EINVAL');
 
-/** Replaces one of Gomi's own files in one step. With `durable`, it also survives a power cut. */
-export function saveJson(file: string, value: unknown, { durable = false } = {}): void {
+/** Replaces one of Gomi's own files in one step. With `flush`, its bytes are on the disk before it has its name. */
+export function saveJson(file: string, value: unknown, { flush = false } = {}): void {
   try {
-    fs.writeFileSync(`${file}.new`, JSON.stringify(value), { flush: durable });
+    fs.writeFileSync(`${file}.new`, JSON.stringify(value), { flush });
     fs.renameSync(`${file}.new`, file);
   } finally {
     fs.rmSync(`${file}.new`, { force: true });
   }
-  if (durable) syncFolder(dirname(file));
 }
 
-export function syncFolder(folder: string | Buffer): void {
+/** Waits until the disk has a file's bytes, or a folder's names. Windows can do neither through a handle that only reads. */
+export async function syncPath(file: string | Buffer): Promise<void> {
   if (process.platform === 'win32') return;
-  const fd = fs.openSync(folder, 'r');
-  try {
-    fs.fsyncSync(fd);
-  } catch (error) {
+  await using handle = await fs.promises.open(file, 'r');
+  await handle.sync().catch((error: unknown) => {
     // Some network and virtual disks cannot sync a folder.
     if (!hasCode(error, 'EINVAL', 'ENOTSUP')) throw error;
-  } finally {
-    fs.closeSync(fd);
-  }
+  });
 }

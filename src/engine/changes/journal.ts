@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
 import { parseAs } from '../../common/parse.ts';
-import { saveJson, statOf, syncFolder } from './disk.ts';
+import { saveJson, statOf, syncPath } from './disk.ts';
 import { childOf, folded, foldersAbove, foldersOf, parentOf } from './names.ts';
 import { respeltBy } from './respelling.ts';
 import type { Delta } from './trees.ts';
@@ -82,13 +82,14 @@ export function draftJournal(
 // The phase is in the file's name, because a rename works on a full disk.
 const fileOf = (stateDir: string, phase: Phase): string => path.join(stateDir, `journal.${phase}.json`);
 
-export function beginJournal(stateDir: string, journal: Journal): void {
-  saveJson(fileOf(stateDir, 'staging'), journal, { durable: true });
+export async function beginJournal(stateDir: string, journal: Journal): Promise<void> {
+  saveJson(fileOf(stateDir, 'staging'), journal, { flush: true });
+  await syncPath(stateDir);
 }
 
-export function enterPhase(stateDir: string, phase: Phase): void {
+export async function enterPhase(stateDir: string, phase: Phase): Promise<void> {
   fs.renameSync(fileOf(stateDir, phase === 'moving' ? 'staging' : 'moving'), fileOf(stateDir, phase));
-  syncFolder(stateDir);
+  await syncPath(stateDir);
 }
 
 export function endJournal(stateDir: string, phase: Phase): void {

@@ -1,7 +1,7 @@
 // The few ways in which a file enters or leaves a place in the workspace. None overwrites, and none goes through a link.
 import fs from 'node:fs';
 import PQueue from 'p-queue';
-import { EXECUTABLE, LINK, obstacleAbove, statOf, syncFolder, type Entry } from './disk.ts';
+import { EXECUTABLE, LINK, obstacleAbove, statOf, syncPath, type Entry } from './disk.ts';
 import { hasCode } from './git.ts';
 import { onDisk, parentOf } from './names.ts';
 import type { Store } from './store.ts';
@@ -56,12 +56,15 @@ export async function createFiles(store: Store, root: string, files: readonly Ne
   } finally {
     if (open !== undefined) fs.closeSync(open);
   }
-  const sync = async ({ path }: NewFile): Promise<void> => {
-    await using file = await fs.promises.open(onDisk(root, path), 'r');
-    await file.sync();
-  };
-  const regular = files.filter(({ entry }) => entry.mode !== LINK && process.platform !== 'win32');
-  await new PQueue({ concurrency: 8 }).addAll(regular.map((file) => () => sync(file)));
+  await syncAll(
+    root,
+    files.filter(({ entry }) => entry.mode !== LINK).map(({ path }) => path),
+  );
+}
+
+/** Several at a time, which a disk commits together. */
+async function syncAll(root: string, paths: readonly string[]): Promise<void> {
+  await new PQueue({ concurrency: 16 }).addAll(paths.map((path) => () => syncPath(onDisk(root, path))));
 }
 
 /** Only root can give a file away, and some disks keep neither owners nor permissions. */
@@ -101,7 +104,9 @@ export function removeFolder(root: string, folder: string): void {
   }
 }
 
-export function syncFoldersOf(root: string, paths: readonly string[]): void {
-  for (const folder of new Set(paths.map(parentOf)))
-    if (statOf(root, folder)?.isDirectory()) syncFolder(onDisk(root, folder));
+export function syncFoldersOf(root: string, paths: readonly string[]): Promise<void> {
+  return syncAll(
+    root,
+    [...new Set(paths.map(parentOf))].filter((folder) => statOf(root, folder)?.isDirectory()),
+  );
 }

@@ -44,11 +44,11 @@ export async function settleJournal(
     for (const step of steps.filter(({ after }) => after)) await takeOut(root, step);
     for (const folder of newFolders.toReversed()) removeFolder(root, folder);
     for (const step of steps) await putBack(store, place, step);
-    syncFoldersOf(
+    await syncFoldersOf(
       root,
       steps.map((step) => step.path),
     );
-    enterPhase(stateDir, (phase = 'staging'));
+    await enterPhase(stateDir, (phase = 'staging'));
   }
   for (const step of steps.filter(({ temp }) => !obstacleAbove(root, temp))) {
     // A program that had the old file open may have written to it since it was checked.

@@ -56,7 +56,7 @@ export interface Store {
   addBlobs(blobs: AsyncIterable<Blob> | Iterable<Blob>): Promise<void>;
   edit(tree: string, edits: Edits): Promise<string>;
   entry: Trees['entry'];
-  entries(tree: string): Promise<Map<string, Entry>>;
+  entries(tree: string): Promise<ReadonlyMap<string, Entry>>;
   deltas(from: string, to: string, options?: { renames: boolean }): Promise<Delta[]>;
   /** Undefined if the blob is larger than `limit`. */
   blob(id: string, limit: number): Promise<Buffer | undefined>;
@@ -68,6 +68,9 @@ export interface Store {
   /** Deletes all that these trees do not hold. Nothing else may write meanwhile. */
   keepOnly(trees: Iterable<string>): Promise<void>;
 }
+
+/** The tasks of a run mostly start from the same few trees. */
+const MAX_LISTED = 3;
 
 export const RENAMES = ['--find-renames', '--no-rename-empty'];
 
@@ -96,6 +99,7 @@ export function openStore(dir: string): Store {
   const write = (objects: readonly GitObject[]): Promise<void> => writeObjects(dir, git, objects);
   const readObject = openReader(git);
   const trees = openTrees(readObject);
+  const listed = new Map<string, Promise<ReadonlyMap<string, Entry>>>();
 
   const store: Store = {
     git,
@@ -136,7 +140,14 @@ export function openStore(dir: string): Store {
       return id;
     },
 
-    entries: async (tree) => parseEntries(await git(['ls-tree', '-r', '-z', tree])),
+    entries(tree) {
+      const entries = listed.get(tree) ?? git(['ls-tree', '-r', '-z', tree]).then(parseEntries);
+      entries.catch(() => listed.delete(tree));
+      listed.delete(tree);
+      listed.set(tree, entries);
+      for (const old of [...listed.keys()].slice(0, -MAX_LISTED)) listed.delete(old);
+      return entries;
+    },
 
     async deltas(from, to, { renames } = { renames: true }) {
       const deltas = await trees.compare(from, to);
@@ -166,6 +177,7 @@ export function openStore(dir: string): Store {
     async keepOnly(ids) {
       await pruneStore(dir, git, await store.existing(ids));
       trees.forget();
+      listed.clear();
     },
   };
   return store;

@@ -41,12 +41,12 @@ export async function writeLanding(store: Store, place: Place, landing: Landing,
   const journal = draftJournal(root, { runId, action }, landing.files, former);
   const receipt = { before: landing.current, after: landing.tree, permissions: permissionsToKeep(root, journal) };
   try {
-    beginJournal(stateDir, journal);
+    await beginJournal(stateDir, journal);
     await createFiles(store, root, await newFiles(store, root, landing, journal, former));
-    syncFoldersOf(root, journal.steps.map(newFile));
-    enterPhase(stateDir, 'moving');
+    await syncFoldersOf(root, journal.steps.map(newFile));
+    await enterPhase(stateDir, 'moving');
     await moveIn(root, journal, former);
-    syncFoldersOf(root, [...journal.steps.flatMap(({ path, temp }) => [path, temp]), ...journal.newFolders]);
+    await syncFoldersOf(root, [...journal.steps.flatMap(({ path, temp }) => [path, temp]), ...journal.newFolders]);
   } catch (error) {
     throw explained(error, root, journal);
   }
