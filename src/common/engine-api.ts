@@ -7,6 +7,7 @@ import { MEMORY_METHODS, type LiveWorkspace, type MemoryResults } from './memory
 import { WORKER_ROLES } from './roles.ts';
 import type { Route } from './routes.ts';
 import { memberSchema, planSchema, routeSchema, settingsSchema } from './schemas.ts';
+import { SET_UP_METHODS, type SetUpResults } from './set-up-api.ts';
 import type { CheckBadge, Run, WorkspaceState } from './state.ts';
 
 const text = z.string().trim().min(1, 'it is empty').max(MAX_REQUEST_CHARS);
@@ -53,6 +54,8 @@ export const METHODS = {
   /** Paths for `@` mentions, best first. */
   'workspace.files': z.object({ query: z.string().max(500) }),
   'workspace.diagnose': none,
+  /** What `hello` returned, as it is now. */
+  'workspace.info': none,
   'settings.change': settingsSchema.partial(),
 
   'staff.hire': z.object({ role: z.enum(WORKER_ROLES), name: memberSchema.shape.name.optional() }),
@@ -154,6 +157,7 @@ export const METHODS = {
   'proposal.try': proposal,
 
   ...MEMORY_METHODS,
+  ...SET_UP_METHODS,
 } satisfies Record<string, z.ZodType>;
 
 export type Method = keyof typeof METHODS;
@@ -187,8 +191,9 @@ export interface Finding {
   detail: string;
 }
 
-interface Returned extends MemoryResults {
+interface Returned extends SetUpResults, MemoryResults {
   hello: EngineInfo;
+  'workspace.info': EngineInfo;
   subscribe: WorkspaceState | null;
   'workspace.files': string[];
   'workspace.diagnose': Finding[];

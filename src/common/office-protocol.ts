@@ -3,7 +3,7 @@ import type { Attachment, EngineInfo, Method } from './engine-api.ts';
 import type { GomiEvent } from './events.ts';
 import type { WorkspaceState } from './state.ts';
 
-/** All that a page may ask of the engine. Approving, trusting and settings are commands, which the host runs. */
+/** All that a page may ask of the engine. Approving, trusting, keys and policy are commands, which the host runs. */
 export const OFFICE_METHODS = [
   'workspace.files',
   'workspace.warm',
@@ -31,6 +31,10 @@ export const OFFICE_METHODS = [
   'notes.clear',
   'notes.export',
   'notes.import',
+  'setUp.status',
+  'setUp.routes',
+  'setUp.models',
+  'setUp.connect',
 ] as const satisfies Method[];
 export type OfficeMethod = (typeof OFFICE_METHODS)[number];
 
@@ -53,6 +57,10 @@ export const OFFICE_COMMANDS = [
   'gomi.sendSelection',
   'gomi.sendProblem',
   'gomi.reconnect',
+  'gomi.setKey',
+  'gomi.removeKey',
+  'gomi.editPolicy',
+  'gomi.openSettings',
 ] as const;
 export type OfficeCommand = (typeof OFFICE_COMMANDS)[number];
 
@@ -61,11 +69,11 @@ export type Layout = (typeof LAYOUTS)[number];
 export type Surface = 'pane' | 'tab';
 
 /** The parts of the office that one page, or the host, can bring into view on every page. */
-export const PLACES = ['composer', 'needs', 'plan', 'proposal', 'notes', 'guide'] as const;
+export const PLACES = ['composer', 'needs', 'plan', 'proposal', 'notes', 'guide', 'set-up'] as const;
 export type Place = (typeof PLACES)[number];
 
 /** While both pages are on screen, these are in the pane and the rest are in the tab. */
-export const PANE_PLACES: readonly Place[] = ['needs', 'notes', 'guide'];
+export const PANE_PLACES: readonly Place[] = ['needs', 'notes', 'guide', 'set-up'];
 
 export const MAX_HISTORY = 50;
 

@@ -190,6 +190,6 @@ export const PROVIDERS = [
 ] as const;
 
 export const CONNECT_A_MODEL =
-  'To connect a model, run "Gomi: Set Up Models" in the IDE, or `gomi config connect` in a terminal.';
+  'To connect a model, run "Gomi: Connect a Model" in the IDE, or `gomi config connect` in a terminal.';
 
 export const ROUTE_TITLES = Object.fromEntries(Object.keys(ROUTES).map((name) => [name, routeTitle(name)]));

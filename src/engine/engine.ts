@@ -24,6 +24,7 @@ import { guardAttachments, guardDesks } from './privacy/guarded-desks.ts';
 import { learnSecrets } from './privacy/secrets.ts';
 import type { ReviewContext } from './review/review-context.ts';
 import { openReview, treesToKeep } from './review/review.ts';
+import { setUpHandlers } from './routes/set-up.ts';
 import { detectConfinement } from './sandbox/open-sandbox.ts';
 import { removeFolder } from './sandbox/system-tools.ts';
 import { joinEditors } from './server/editors.ts';
@@ -103,6 +104,7 @@ export async function openEngine(
     ...taskHandlers(office, shifts, mandates),
     ...trialHandlers(office),
     ...warmUpHandlers(office),
+    ...setUpHandlers(office),
     ...review.handlers,
     async 'proposal.check'({ runId, tree, command }: Parsed<'proposal.check'>, caller: Caller) {
       if (log.run(runId).checking !== undefined) throw new Error('A check is already running on this proposal.');
@@ -153,6 +155,7 @@ export async function openEngine(
           resumed = true;
           return engineInfo(office, peer);
         },
+        'workspace.info': () => engineInfo(office, peer),
         subscribe({ after }) {
           subscription?.[Symbol.dispose]();
           subscription = subscribe(log, peer, after ?? log.state().seq);

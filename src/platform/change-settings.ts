@@ -13,6 +13,13 @@ const SCHEMA_FILE = 'settings.schema.json';
 /** A setting's path, and its new value or undefined to remove it. */
 export type SettingChange = readonly [path: readonly string[], value: unknown];
 
+/** Throws if no setting has this path. */
+export function requireSetting(at: readonly string[]): void {
+  const probe = at.reduceRight<unknown>((value, key) => ({ [key]: value }), null);
+  const unknown = userSettingsSchema.safeParse(probe).error?.issues.find(({ code }) => code === 'unrecognized_keys');
+  if (unknown) throw new Error(`${at.join('.')}: ${unknown.message}.`);
+}
+
 /** Makes all of the changes or none. The result must be valid, so a change can also mend a file that was not. */
 export function changeUserSettings(changes: readonly SettingChange[], env: NodeJS.ProcessEnv): void {
   const file = userSettingsFile(env);

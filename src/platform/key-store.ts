@@ -17,15 +17,15 @@ const indexSchema = z.object({
 });
 type Index = z.infer<typeof indexSchema>['keys'];
 
-const indexFile = (env: NodeJS.ProcessEnv): string => path.join(gomiHome(env), 'keys.json');
+export const keysFile = (env: NodeJS.ProcessEnv): string => path.join(gomiHome(env), 'keys.json');
 
 function readIndex(env: NodeJS.ProcessEnv): Index {
-  const file = indexFile(env);
+  const file = keysFile(env);
   return parseAs(indexSchema, readJsoncFile(file) ?? { version: 1, keys: {} }, file).keys;
 }
 
 const writeIndex = (keys: Index, env: NodeJS.ProcessEnv): void =>
-  replacePrivateFile(indexFile(env), `${JSON.stringify({ version: 1, keys }, null, 2)}\n`);
+  replacePrivateFile(keysFile(env), `${JSON.stringify({ version: 1, keys }, null, 2)}\n`);
 
 function entryFor(origin: string, env: NodeJS.ProcessEnv): Keyring.Entry {
   // A native module, which the build puts beside the bundles.

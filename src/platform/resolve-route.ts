@@ -35,6 +35,7 @@ export function resolveRoute(name: string, settings: UserSettings, env: NodeJS.P
     runner,
     fixedBy: [],
   };
+  if (row?.api === 'ollama' && !own?.endpoint) route.endpoint = ollamaHost(env) ?? route.endpoint;
   for (const field of ['endpoint', 'model'] as const) {
     const variable = `${route.variables}_${field.toUpperCase()}`;
     const value = route.variables && env[variable]?.trim();
@@ -46,6 +47,16 @@ export function resolveRoute(name: string, settings: UserSettings, env: NodeJS.P
   if (route.endpoint && !own?.api && URL.parse(route.endpoint)?.port === '11434') route.api = 'ollama';
   if (route.endpoint) route.api ??= 'openai';
   return route;
+}
+
+/** Ollama's own variable, in which the scheme, the host and the port may each be missing. */
+function ollamaHost(env: NodeJS.ProcessEnv): string | undefined {
+  const value = env.OLLAMA_HOST?.trim();
+  if (!value) return undefined;
+  const address = /^https?:/.test(value)
+    ? value
+    : `http://${value.replace(/^:/, '0.0.0.0:')}${/:\d+\/?$/.test(value) ? '' : ':11434'}`;
+  return parseAs(httpUrlSchema, address.replace('//0.0.0.0', '//127.0.0.1'), 'OLLAMA_HOST');
 }
 
 /** The route of members who have none: the one that the user has chosen, or that variables set up, or else the demo. */

@@ -32,7 +32,14 @@ interface IdeOptions {
 export function isolatedEnv(extra: Env = {}) {
   const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'gomi-ide-')));
   const inherited = Object.entries(process.env).filter(([name]) => !/^(GOMI_|VSCODE_|(WAYLAND_)?DISPLAY$)/.test(name));
-  const env = { ...Object.fromEntries(inherited), HOME: scratch, GOMI_HOME: path.join(scratch, 'gomi'), ...extra };
+  const env = {
+    ...Object.fromEntries(inherited),
+    HOME: scratch,
+    GOMI_HOME: path.join(scratch, 'gomi'),
+    // No port, so that set-up never asks an Ollama that runs on this machine.
+    OLLAMA_HOST: '127.0.0.1:0',
+    ...extra,
+  };
   const processes = () => processesWith(`GOMI_TEST_SCRATCH=${scratch}`);
   return {
     env: { ...env, GOMI_TEST_SCRATCH: scratch },

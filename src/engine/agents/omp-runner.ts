@@ -17,6 +17,9 @@ const DISABLED_PROVIDERS =
   `ollama llama.cpp lm-studio agent-plugins agents agents-md native claude claude-md claude-plugins
   cline codex cursor gemini github mcp-json omp-plugins opencode ssh-json vscode windsurf`.split(/\s+/);
 
+/** Names the user's MCP servers that the task has, for the extension that waits for their tools. */
+const SERVERS_FILE = 'mcp-servers.json';
+
 function workerConfig(guarded: boolean): object {
   return {
     disabledProviders: [...OMP_PROVIDERS, ...DISABLED_PROVIDERS],
@@ -50,6 +53,8 @@ export function ompRunner(model: { key: unknown; endpoint(): Promise<ModelEndpoi
       const instructions = JSON.stringify(context.instructions).slice(1, -1);
       const relay = openModelRelay(endpoint, context, (body) => body.replace(INSTRUCTIONS_MARK, () => instructions));
       desk.serve('/model/', relay.listener);
+      const servers = JSON.stringify(context.mcpServers?.map(({ name }) => name) ?? []);
+      await writeFile(path.join(desk.sandbox.temp.outside, SERVERS_FILE), servers, { flag: 'wx' });
       const agent = await desk.converse(context);
       return {
         ...agent,
@@ -97,6 +102,7 @@ async function startOmp(
   const env = {
     PI_CODING_AGENT_DIR: state,
     OMP_SKIP_SETUP: '1',
+    GOMI_MCP_SERVERS: path.join(sandbox.temp.inside, SERVERS_FILE),
     // A question to the user takes as long as it takes.
     OMP_MCP_TIMEOUT_MS: '0',
     AWS_EC2_METADATA_DISABLED: 'true',

@@ -68,8 +68,11 @@ const RUNNERS: Record<Command['runner'], MakeRunner> = {
 };
 
 /** How to run a route. Throws, with what to do about it, if it cannot run for this client. */
-export function runnerFor({ name, command: line }: Route, setting: AgentSetting): Runner {
-  const settings = readUserSettings(setting.env);
+export function runnerFor(
+  { name, command: line }: Route,
+  setting: AgentSetting,
+  settings = readUserSettings(setting.env),
+): Runner {
   const route = resolveRoute(name, settings, setting.env);
   requirePermitted(route, settings);
   const hasLine = name === COMMAND_ROUTE && line !== undefined;

@@ -1,5 +1,5 @@
 // The groups of panels that the pane and the tab arrange.
-import { FolderOpen, Settings, SquareTerminal } from 'lucide-react';
+import { FolderOpen, PlugZap, Settings, SquareTerminal } from 'lucide-react';
 import { useLayoutEffect, useRef, type ReactNode } from 'react';
 import { isActive, isReviewable } from '../../common/state.ts';
 import { Activity } from '../panels/activity.tsx';
@@ -11,7 +11,8 @@ import { PlanSection } from '../panels/plan.tsx';
 import { ProposalSection } from '../panels/proposal.tsx';
 import { Roster } from '../panels/roster.tsx';
 import { Runs } from '../panels/runs.tsx';
-import { runCommand } from './actions.ts';
+import { SetUpPage, useSetUpOpen } from '../panels/set-up.tsx';
+import { runCommand, show } from './actions.ts';
 import type { RunLog } from './run-log.ts';
 import { liveRun, surface, useOffice, useRun } from './store.ts';
 
@@ -73,6 +74,7 @@ export function Column({ name, children }: { name: string; children: ReactNode }
   const desk = useOffice((office) => office.desk);
   const member = useOffice((office) => office.state.staff.find(({ id }) => id === office.desk?.memberId));
   const column = useRef<HTMLDivElement>(null);
+  const settingUp = useSetUpOpen();
   const runId = useOffice((office) => office.memory.runId);
   const shared = useOffice((office) => office.surfaces.length > 1);
   // Another run, or the other page coming or going, makes it a different column.
@@ -89,9 +91,10 @@ export function Column({ name, children }: { name: string; children: ReactNode }
   }, [reviewing, runId, shared]);
   return (
     <div className={`stack ${name}`}>
-      <div className="column" ref={column} tabIndex={-1} inert={member !== undefined}>
+      <div className="column" ref={column} tabIndex={-1} inert={member !== undefined || settingUp}>
         {children}
       </div>
+      {settingUp && !member && <SetUpPage />}
       {member && <MemberDesk key={`${member.id} ${desk?.taskId}`} member={member} taskId={desk?.taskId} />}
     </div>
   );
@@ -115,6 +118,7 @@ export function FolderButton(): ReactNode {
 export function Tools(): ReactNode {
   return (
     <>
+      <Button kind="bare" icon={PlugZap} label="Connect a model" onPress={() => show('set-up')} />
       <Button
         kind="bare"
         icon={SquareTerminal}

@@ -1,9 +1,10 @@
 import { Moon, Sun, UserMinus } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import { ROUTE_TITLES, type Route, type RouteName } from '../../common/routes.ts';
+import { routeTitle, type Route } from '../../common/routes.ts';
 import { isHead, type Member } from '../../common/staff.ts';
-import { call } from '../app/actions.ts';
+import { call, show } from '../app/actions.ts';
 import { useInfo } from '../app/store.ts';
+import { useLoaded } from '../app/use-loaded.ts';
 import { Button } from './controls.tsx';
 
 export function StaffingButton({ member }: { member: Member }): ReactNode {
@@ -21,10 +22,17 @@ export function StaffingButton({ member }: { member: Member }): ReactNode {
 }
 
 export function MemberSettings({ member }: { member: Member }): ReactNode {
-  const fallback = useInfo()?.defaultRoute.name;
+  const fallback = useInfo()?.routeLabel;
+  const { value: routes = [] } = useLoaded(fallback ?? '', () => call('setUp.routes', {}));
+  // The member's own is there before the list is, and also if it has been taken out of the settings.
+  const own = member.route?.name;
+  const choices =
+    !own || routes.some((known) => known.name === own)
+      ? routes
+      : [...routes, { name: own, title: routeTitle(own), model: undefined }];
   const [name, setName] = useState(member.name);
   const [instructions, setInstructions] = useState(member.instructions);
-  const [routeName, setRouteName] = useState<RouteName>(member.route?.name ?? '');
+  const [routeName, setRouteName] = useState(member.route?.name ?? '');
   const [command, setCommand] = useState(member.route?.command ?? '');
   const route: Route | null =
     routeName === 'command' ? { name: routeName, command: command.trim() } : routeName ? { name: routeName } : null;
@@ -42,14 +50,20 @@ export function MemberSettings({ member }: { member: Member }): ReactNode {
       <label>
         Route
         <select value={routeName} onChange={({ target }) => setRouteName(target.value)}>
-          <option value="">Default{fallback && `: ${ROUTE_TITLES[fallback]}`}</option>
-          {Object.entries(ROUTE_TITLES).map(([value, title]) => (
-            <option key={value} value={value}>
-              {title}
+          <option value="">Default{fallback && `: ${fallback}`}</option>
+          {choices.map((choice) => (
+            <option key={choice.name} value={choice.name}>
+              {choice.title}
+              {choice.model && ` (${choice.model})`}
             </option>
           ))}
         </select>
       </label>
+      <div className="buttons">
+        <Button kind="link" onPress={() => show('set-up')}>
+          Connect a model
+        </Button>
+      </div>
       {routeName === 'command' && (
         <label>
           Command

@@ -1,4 +1,3 @@
-import { CONNECT_A_MODEL } from '../../common/routes.ts';
 import { ROLE_INFO } from '../../common/roles.ts';
 import { isAsleep } from '../../common/staff.ts';
 import { checkBadge, isReviewable, needsYou, workTasks, type Run, type WorkspaceState } from '../../common/state.ts';
@@ -20,6 +19,8 @@ export interface Step {
   /** Where the user is in the four steps of a run: ask, accept, review, approve. */
   stage?: 1 | 2 | 3 | 4;
 }
+
+const CONNECT: StepAction = { label: 'Connect a model', place: 'set-up' };
 
 /** The most useful thing to do now. `run` is the one on show. */
 export function nextStep(state: WorkspaceState, info: EngineInfo, run: Run | undefined): Step {
@@ -53,7 +54,7 @@ function firstStep({ runs, staff }: WorkspaceState, info: EngineInfo): Step {
   const demo = (staff.find(({ id }) => id === 'ceo')?.route ?? info.defaultRoute).name === 'demo-runtime';
   if (!demo) return { stage: 1, text: 'Tell the CEO what you want. The team works in private copies of this folder.' };
   if (!info.demoRequest || Object.values(runs).some(({ demo, status }) => demo && status === 'applied')) {
-    return { text: `No model is connected, and the demo knows one request on the sample project. ${CONNECT_A_MODEL}` };
+    return { text: 'No model is connected, and the demo knows one request on the sample project.', action: CONNECT };
   }
   return {
     stage: 1,
@@ -117,15 +118,14 @@ function stepAfter(run: Run, info: EngineInfo): Step {
   if (run.status === 'failed')
     return { text: 'The run failed and wrote nothing. Fix the cause that it names, then send it again.' };
   if (run.reminders.length > 0) return { text: `The change is applied. Now run: ${run.reminders.join('; ')}` };
-  if (run.demo && run.status === 'applied')
-    return { text: `That was the demo. Undo takes it back. ${CONNECT_A_MODEL}` };
+  if (run.demo && run.status === 'applied') return { text: 'That was the demo. Undo takes it back.', action: CONNECT };
   if (run.demo && info.demoRequest) {
     return {
       text: 'The demo knows one request. Your files are as they were.',
       action: { label: 'Run the demo', request: info.demoRequest },
     };
   }
-  if (run.demo) return { text: `The demo works only on the sample project. ${CONNECT_A_MODEL}` };
+  if (run.demo) return { text: 'The demo works only on the sample project.', action: CONNECT };
   if (run.status === 'applied') return { text: 'The change is in your files, ready to commit. Undo takes it back.' };
   return { text: 'Your files are as they were. Continue the conversation, or start a new one.' };
 }
