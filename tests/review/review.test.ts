@@ -208,6 +208,27 @@ test('a conflict writes nothing, and is settled in the merge editor or sent back
   expect(it.disk('clash.txt')).toBe(numbered(8).replace('line 2', 'again\nagent'));
 });
 
+test('files of any name and encoding can be read and edited in the review', async () => {
+  await it.propose(
+    [task('a')],
+    `printf 'd\\351j\\340\\r\\n' > "$(printf 'odd\\351')"; echo marks > '100% #1?.txt'; echo two > "$(printf 'new\\nline')"`,
+  );
+  await it.open();
+  await it.line('100% #1?.txt', 'marks').waitFor();
+  await it.line('line', 'two').waitFor();
+  await it.line('odd', 'déjà').click();
+  await press('End');
+  await ide.page.keyboard.type(' vu');
+  await it.line('odd', 'déjà vu').waitFor();
+  await it.titleButton('Approve').click();
+  await it.becomes('applied');
+  expect(diskState(dir)).toMatchObject({
+    'odd\xe9': '644 d\xe9j\xe0 vu\r\n',
+    '100% #1?.txt': '644 marks\n',
+    'new\nline': '644 two\n',
+  });
+});
+
 test('a large proposal comes in parts, and a binary or a huge file as a line that can be dropped', async () => {
   await it.propose([task('a')], 'echo older > older.txt');
   await it.propose(

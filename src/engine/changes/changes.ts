@@ -6,6 +6,7 @@ import { messageOf } from '../../common/errors.ts';
 import { COPIES, openPool, type Copy, type CopyOptions } from './copies.ts';
 import { diffTrees, patchTrees } from './diff.ts';
 import { isDiskFull, removeAll, type Entry } from './disk.ts';
+import { isListed } from './extras.ts';
 import { readJournal, type Purpose } from './journal.ts';
 import { planLanding, type Landing, type Move } from './landing.ts';
 import { MAX_TEXT_BYTES } from './limits.ts';
@@ -22,6 +23,8 @@ export interface Changes {
   files(): Promise<string[]>;
   /** The top-most ignored folders that exist. */
   ignoredFolders(): Promise<string[]>;
+  /** The secret files that copies lack, given those that the user has listed. */
+  withheldFiles(copyFiles: readonly string[]): Promise<string[]>;
   openCopy(tree: string, options?: CopyOptions): Promise<Copy>;
   merge(base: string, ours: string, theirs: string): Promise<Merged>;
   diff(from: string, to: string): Promise<FileChange[]>;
@@ -115,6 +118,12 @@ export async function openChanges(place: Place): Promise<Changes> {
     async ignoredFolders() {
       const { leftOut } = await workspace.lastListing();
       return leftOut.filter(({ folder, reason }) => folder && reason === 'ignored').map((folder) => folder.path);
+    },
+    async withheldFiles(copyFiles) {
+      const { leftOut } = await workspace.lastListing();
+      return leftOut.flatMap(({ path: file, reason }) =>
+        reason === 'secret' && !isListed(file, copyFiles) ? [file] : [],
+      );
     },
     async openCopy(tree, options) {
       const copy = await writing(

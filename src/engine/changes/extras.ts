@@ -5,6 +5,8 @@ import { breathe, childrenOf, obstacleAbove, statOf } from './disk.ts';
 import { childOf, foldersAbove, isInnerPath, onDisk, parentOf } from './names.ts';
 import { homeInWorkspace, type Place } from './workspace.ts';
 
+const literalOf = (pattern: string): string => path.posix.normalize(pattern).replace(/\/$/, '');
+
 /** Copies them from the workspace into `dir`, and returns their paths. What the copy has already is left alone. */
 export async function copyExtras(place: Place, dir: string, patterns: readonly string[]): Promise<string[]> {
   const { workspace } = place;
@@ -29,7 +31,7 @@ export async function copyExtras(place: Place, dir: string, patterns: readonly s
     await breathe();
   }
   for (const pattern of patterns) {
-    const literal = path.posix.normalize(pattern).replace(/\/$/, '');
+    const literal = literalOf(pattern);
     if (!isInnerPath(literal)) {
       throw new Error(
         `"${pattern}" is listed for copying, but is not a path inside the workspace. Remove it from the list.`,
@@ -39,4 +41,13 @@ export async function copyExtras(place: Place, dir: string, patterns: readonly s
     for (const match of matches) await copy(match.replaceAll(path.sep, '/'), true);
   }
   return copied;
+}
+
+/** Whether `copyExtras` would copy the file. */
+export function isListed(file: string, patterns: readonly string[]): boolean {
+  return patterns.some((pattern) =>
+    [...foldersAbove(file), file].some(
+      (at) => at === literalOf(pattern) || path.posix.matchesGlob(at, literalOf(pattern)),
+    ),
+  );
 }

@@ -1,5 +1,5 @@
 import type { CheckResult } from '../../common/changes.ts';
-import { fenced, paragraphs, tail } from '../../common/text.ts';
+import { fenced, head, paragraphs, tail } from '../../common/text.ts';
 import { detectCheck } from '../checks/detect-check.ts';
 import { withEnvironments } from '../checks/project-files.ts';
 import { runCheck } from '../checks/run-check.ts';
@@ -64,12 +64,20 @@ export async function checkTree(
       open,
       signal,
     });
+    if (result.status !== 'passed') result.log += await noteOnWithheld(office);
     office.log.append(runId, { type: 'check.finished', covers: trees.covers, result });
     return result;
   } catch (error) {
     office.log.append(runId, { type: 'check.abandoned' });
     throw error;
   }
+}
+
+/** A check that works for the user often fails here for want of their `.env`. */
+async function noteOnWithheld({ changes, log }: Checker['office']): Promise<string> {
+  const files = await changes.withheldFiles(log.state().settings.copyFiles);
+  if (files.length === 0) return '';
+  return `\nSecret files are missing from the check's copy: ${head(files.join(', '), 300)}. If it needs one, add that to copyFiles in the workspace settings.`;
 }
 
 /** A check runs code that agents wrote, so without a sandbox it needs the user's word each time. */

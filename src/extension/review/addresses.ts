@@ -28,13 +28,14 @@ export interface Address {
 export function uriOf(kind: keyof typeof SCHEMES, { folder, runId, path, tree, current, raw }: Address): vscode.Uri {
   return vscode.Uri.from({
     scheme: SCHEMES[kind],
-    path: `/${path}`,
-    query: JSON.stringify({ folder, runId, tree, current, raw }),
+    // A name that is not UTF-8 has lone surrogates, which JSON can hold and an address cannot.
+    path: `/${path.toWellFormed()}`,
+    query: JSON.stringify({ folder, runId, tree, current, raw, path: path.isWellFormed() ? undefined : path }),
   });
 }
 
 export function addressOf(uri: vscode.Uri): Address {
-  return { ...(JSON.parse(uri.query) as Omit<Address, 'path'>), path: uri.path.slice(1) };
+  return { path: uri.path.slice(1), ...(JSON.parse(uri.query) as Omit<Address, 'path'>) };
 }
 
 export const isReviewUri = (uri: vscode.Uri): boolean => Object.values<string>(SCHEMES).includes(uri.scheme);

@@ -53,7 +53,10 @@ function entriesOf({ folder, runId }: Review, files: FileChange[], base: string,
   }));
 }
 
-const pathOf = ({ modifiedUri, originalUri }: Entry): string | undefined => (modifiedUri ?? originalUri)?.path.slice(1);
+function pathOf({ modifiedUri, originalUri }: Entry): string | undefined {
+  const uri = modifiedUri ?? originalUri;
+  return uri && addressOf(uri).path;
+}
 const digestOf = (entries: Entry[]): string =>
   hash('sha1', entries.map(({ originalUri, modifiedUri }) => [originalUri, modifiedUri].join(' ')).join('\n'));
 

@@ -50,7 +50,7 @@ async function encodeExactly(text: string, encoding: string): Promise<Buffer> {
 export async function readTextOrSummary({ engine }: Review, tree: string, path: string): Promise<Text | string> {
   const file = await engine.call('tree.text', { tree, path });
   if ('summary' in file) return file.summary;
-  return decodeText(Buffer.from(file.base64, 'base64'), vscode.Uri.joinPath(engine.folder.uri, path));
+  return decodeText(Buffer.from(file.base64, 'base64'), vscode.Uri.joinPath(engine.folder.uri, path.toWellFormed()));
 }
 
 export async function readText(review: Review, tree: string, path: string): Promise<Text | undefined> {
