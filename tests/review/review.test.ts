@@ -246,8 +246,8 @@ test('a large proposal comes in parts, and a binary or a huge file as a line tha
   await ide.page.locator('.tab.active', { hasText: 'part 2 of 2' }).waitFor();
   await it.line('199.txt', '199').click();
   await press('Alt+O');
-  await ide.pick('many/180.txt');
-  await it.line('180.txt', '180').waitFor();
+  await ide.pick('many/240.txt');
+  await it.line('240.txt', '240').waitFor();
   await it.titleButton('Approve').click();
   await it.toast('151 files').waitFor();
   expect([it.disk('many/249.txt'), fs.existsSync(`${dir}/a.log`)]).toEqual(['249\n', false]);

@@ -130,6 +130,8 @@ async function killEngine() {
   await noneLeft(() => true);
 }
 
+const diskOf = (fault: string) => (fault === 'home disk' ? home : workspace);
+
 /** How long each kind of step took when nothing last interrupted it, so that faults land within the next. */
 const usualMs = { run: 800, decision: 60 };
 
@@ -154,7 +156,7 @@ async function inject(
     if (victims.length > 0) kill(victims[pick % victims.length]!.pid);
   }
   if (fault.endsWith('disk')) {
-    const disk = fault === 'home disk' ? home : workspace;
+    const disk = diskOf(fault);
     disk.fill(pages);
     await Promise.race([work.catch(() => {}), sleep(usualMs[step] + pick)]);
     disk.free();
@@ -204,6 +206,7 @@ async function propose(index: number, round: Round, fault: string) {
     },
   );
   assert.ok(run);
+  assert.notEqual(run.status, 'answered', `Every task changes a file: ${JSON.stringify(run)}`);
   if (fault === 'none' && !withModel) usualMs.run = (usualMs.run + run.endedAt! - run.startedAt) / 2;
   assert.deepEqual(
     [run.checking, run.questions, run.tasks.filter(({ status }) => status === 'working')],
@@ -264,6 +267,8 @@ async function decide(run: Run, action: 'apply' | 'undo', fault: string, at: Mom
     cli.kill('SIGKILL');
     claims = [(await cli).exitCode === 0];
   } else {
+    // A decision is often over before a disk can be filled under it.
+    if (fault.endsWith('disk') && at.pick % 3 > 0) diskOf(fault).fill(at.pages);
     const attempt = succeeds(callOnce(`proposal.${action}`, params));
     [claims] = await Promise.all([attempt.then((claim) => [claim]), inject(fault, 'decision', at, attempt)]);
   }
