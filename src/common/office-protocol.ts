@@ -132,8 +132,9 @@ export interface PageMessage {
 }
 
 export type HostMessage =
-  /** Everything at once: sent when a page starts or comes into view, and when the engine's connection changes. */
-  | { type: 'office'; surroundings: Surroundings; state: WorkspaceState; memory: Memory }
+  /** Everything at once: sent when a page starts or comes into view, and when the engine's connection changes. The
+   * runs in `unchanged` are left out of `state`, since the page has them. */
+  | { type: 'office'; surroundings: Surroundings; state: WorkspaceState; memory: Memory; unchanged?: string[] }
   | { type: 'events'; events: readonly GomiEvent[] }
   | { type: 'visible'; surfaces: Surface[] }
   | { type: 'memory'; memory: Partial<Memory> }

@@ -1,6 +1,6 @@
 import type { GomiEvent, RunEvent, TaskOrigin, Usage } from './events.ts';
 import { MANAGING_TURNS, PLANNING_TASK } from './plan.ts';
-import { workTasks, type Run, type Task, type WorkspaceState } from './state.ts';
+import { timeAtWork, workTasks, type Run, type Task, type WorkspaceState } from './state.ts';
 
 /** The one way in which state changes, in the engine and in every client. Untouched runs and tasks keep their identity. */
 export function reduce(state: WorkspaceState, event: GomiEvent): WorkspaceState {
@@ -27,7 +27,14 @@ export function reduceRun(run: Run | undefined, event: RunEvent): Run | undefine
   if (event.type === 'run.started') return newRun(event);
   if (!run) return undefined;
   const change = changeOf(run, event);
-  return change ? { ...run, ...change } : run;
+  return change ? timed({ ...run, ...change }, event.at) : run;
+}
+
+/** The clock runs while the office works, and stands while a plan or a proposal waits for the user. */
+function timed(run: Run, at: number): Run {
+  const busy = run.status === 'planning' || run.status === 'working';
+  if (busy === (run.busySince !== undefined)) return run;
+  return { ...run, workedMs: timeAtWork(run, at), busySince: busy ? at : undefined };
 }
 
 function newRun(event: Extract<RunEvent, { type: 'run.started' }>): Run {
@@ -35,6 +42,7 @@ function newRun(event: Extract<RunEvent, { type: 'run.started' }>): Run {
   return {
     id,
     startedAt,
+    busySince: startedAt,
     request,
     attachments,
     follows,

@@ -68,6 +68,9 @@ export interface Run {
   status: RunStatus;
   paused: boolean;
   startedAt: number;
+  /** The time of its finished spells of work, and the start of the one under way. */
+  workedMs?: number;
+  busySince?: number;
   /** When the office last stopped working on it. */
   endedAt?: number;
   snapshot?: string;
@@ -125,6 +128,8 @@ export const isActive = (run: Run): boolean => ['planning', 'awaiting-plan', 'wo
 export function isReviewable(run: Run): run is Run & { proposal: Proposal } {
   return run.proposal !== undefined && ['proposed', 'partial', 'failed', 'cancelled'].includes(run.status);
 }
+
+export const timeAtWork = (run: Run, now: number): number => (run.workedMs ?? 0) + now - (run.busySince ?? now);
 
 export function canUndo(run: Run, now: number): boolean {
   return run.status === 'applied' && now - (run.appliedAt ?? 0) < UNDO_DAYS * 86_400_000;

@@ -60,6 +60,8 @@ interface Page {
   post(message: HostMessage): void;
   ready: boolean;
   visible: boolean;
+  /** The runs that it had when it was hidden. */
+  had?: WorkspaceState['runs'];
 }
 
 const EVENT_BATCH_MS = 30;
@@ -81,17 +83,23 @@ export function createHub(backend: Backend): Hub {
     for (const page of listening()) if (page !== except) page.post(message);
   }
 
-  const everything = (): HostMessage => ({
-    type: 'office',
-    surroundings: backend.surroundings(),
-    state: backend.state(),
-    memory,
-  });
+  function everything(had: Page['had'] = {}): HostMessage {
+    const state = backend.state();
+    const changed = Object.entries(state.runs).filter(([id, run]) => had[id] !== run);
+    return {
+      type: 'office',
+      surroundings: backend.surroundings(),
+      state: { ...state, runs: Object.fromEntries(changed) },
+      unchanged: Object.keys(state.runs).filter((id) => had[id] === state.runs[id]),
+      memory,
+    };
+  }
 
   function update(page: Page): void {
     for (const other of pages) if (other.ready) other.post({ type: 'visible', surfaces: onScreen() });
     if (!listening().includes(page)) return;
-    page.post(everything());
+    page.post(everything(page.had));
+    page.had = undefined;
     if (awaited) page.post({ type: 'show', place: awaited });
     awaited = undefined;
   }
@@ -137,6 +145,7 @@ export function createHub(backend: Backend): Hub {
     switch (ask.type) {
       case 'ready':
         page.ready = true;
+        page.had = undefined;
         return update(page);
       case 'remember':
         return remember(ask.memory, page);
@@ -189,6 +198,8 @@ export function createHub(backend: Backend): Hub {
         receive: (message) => receive(page, message),
         setVisible(visible) {
           if (visible === page.visible) return;
+          flush();
+          if (listening().includes(page)) page.had = backend.state().runs;
           page.visible = visible;
           update(page);
         },

@@ -5,6 +5,7 @@ import { readyEngine, type Engines } from '../engines.ts';
 import type { FolderEngine } from '../folder-engine.ts';
 import { registerCommands } from '../messages.ts';
 import { registerErrands } from '../window/errands.ts';
+import { registerSetUp } from '../set-up.ts';
 import { createHub, type Backend } from './hub.ts';
 import { registerSendToGomi } from './send-to-gomi.ts';
 import { registerSignals } from './signals.ts';
@@ -17,6 +18,7 @@ export function registerOffice(context: vscode.ExtensionContext, engines: Engine
   const views = registerViews(context, hub);
   registerSignals(context, engines, hub, views);
   registerSendToGomi(context, engines, hub, views);
+  registerSetUp(context, engines, { open: () => views.goTo('set-up'), refresh: () => hub.refresh() });
   registerErrands(context, engines, hub, views);
 
   /** The sample project opens on the office, once. Any other folder opens as the user left it. */

@@ -35,10 +35,13 @@ export function syncWithHost(): void {
   listenToHost((message) => {
     switch (message.type) {
       case 'office': {
-        const { surroundings, state, memory } = message;
+        const { surroundings, memory, unchanged = [] } = message;
+        flush();
         const before = useOffice.getState();
+        const runs = { ...message.state.runs };
+        for (const id of unchanged) if (before.state.runs[id]) runs[id] = before.state.runs[id];
+        const state = { ...message.state, runs };
         const moved = surroundings.folder?.path !== before.surroundings.folder?.path;
-        queue = [];
         useOffice.setState({ surroundings, state, epoch: before.epoch + 1 });
         if (surroundings.connection.status === 'ready') useOffice.setState({ connectedTo: surroundings.folder?.path });
         if (moved) useOffice.setState({ replay: undefined, desk: undefined });

@@ -1,6 +1,6 @@
 import { PanelRightOpen, X } from 'lucide-react';
 import { useEffect, useState, type ReactNode } from 'react';
-import { LAYOUTS, type Layout } from '../../common/office-protocol.ts';
+import { LAYOUTS, PANE_PLACES, type Layout, type Place } from '../../common/office-protocol.ts';
 import { needsYou } from '../../common/state.ts';
 import { Composer } from '../panels/composer.tsx';
 import { Button } from '../panels/controls.tsx';
@@ -89,8 +89,9 @@ function useDrawer(): [boolean, (open: boolean) => void] {
   useEffect(
     () =>
       useOffice.subscribe(({ desk, wanted, surfaces, memory }, before) => {
-        const places = surfaces.includes('pane') ? ['plan', 'proposal'] : ['plan', 'proposal', 'needs', 'notes'];
-        const asked = (desk && desk !== before.desk) || (wanted && wanted !== before.wanted && places.includes(wanted));
+        const elsewhere: Place[] = ['composer', 'guide', ...(surfaces.includes('pane') ? PANE_PLACES : [])];
+        const asked =
+          (desk && desk !== before.desk) || (wanted && wanted !== before.wanted && !elsewhere.includes(wanted));
         if (memory.layout !== before.memory.layout) setOpen(false);
         else if (asked) setOpen(true);
       }),

@@ -42,7 +42,7 @@ function describe(staff: readonly Member[], run: Run, event: RunEvent): [Tone, s
     case 'run.resumed':
       return ['working', 'You resumed the run'];
     case 'run.offered':
-      return ['needs', 'The proposal is ready for review'];
+      return ['done', 'The proposal is ready for review'];
     case 'run.answered':
       return ['done', 'The CEO answered'];
     case 'run.failed':
@@ -50,7 +50,7 @@ function describe(staff: readonly Member[], run: Run, event: RunEvent): [Tone, s
     case 'run.cancelled':
       return ['quiet', 'The run was cancelled'];
     case 'plan.proposed':
-      return ['needs', `The CEO proposed ${plural(event.plan.tasks.length, 'task')}`];
+      return ['done', `The CEO proposed ${plural(event.plan.tasks.length, 'task')}`];
     case 'plan.declined':
       return ['quiet', 'You asked for another plan'];
     case 'plan.accepted':
@@ -75,7 +75,7 @@ function describe(staff: readonly Member[], run: Run, event: RunEvent): [Tone, s
     case 'agent.tool':
       return event.status === 'running' ? ['quiet', `${who(event.taskId)}: ${event.title}`] : undefined;
     case 'question.asked':
-      return ['needs', `${who(event.question.taskId)} asked: ${event.question.text}`];
+      return ['quiet', `${who(event.question.taskId)} asked: ${event.question.text}`];
     case 'question.closed':
       return ['quiet', event.answer === undefined ? 'A question was withdrawn' : `You answered: ${event.answer}`];
     case 'note.added':

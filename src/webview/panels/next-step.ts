@@ -30,7 +30,7 @@ export function nextStep(state: WorkspaceState, info: EngineInfo, run: Run | und
     const author = authorOf(state.staff, asked.run, asked.question.taskId);
     const text =
       asked.question.kind === 'check'
-        ? 'Confirm the command that checks this project. It runs on each proposal before you see it.'
+        ? 'Confirm the project’s check, so that the work is tested before you see it.'
         : `Answer ${author?.name ?? 'the question'} first: the work is waiting on it.`;
     return { text, action: { label: 'Show the question', place: 'needs' } };
   }
@@ -68,7 +68,7 @@ function stepInRun({ staff }: WorkspaceState, run: Run): Step | undefined {
   const tasks = workTasks(run);
   const failed = tasks.find(({ status }) => status === 'failed');
   if (run.status === 'planning')
-    return { stage: 2, text: 'The CEO is reading the project. No work starts until you accept the plan.' };
+    return { stage: 2, text: 'The CEO is reading the project, and will answer or make a plan.' };
   if (run.status === 'awaiting-plan') {
     return { stage: 2, text: 'Read the plan. Open a task to change it, then accept.', action: plan };
   }

@@ -120,11 +120,11 @@ function ConflictActions({ run }: { run: Run }): ReactNode {
   );
 }
 
-function Figures({ run: { usage, startedAt, endedAt } }: { run: Run }): ReactNode {
+function Figures({ run: { usage, workedMs, busySince } }: { run: Run }): ReactNode {
   const figures = [
     ['Tokens', usage.tokens !== undefined && tokens(usage.tokens)],
     ['Cost', usage.costUsd !== undefined && dollars(usage.costUsd)],
-    ['Time', endedAt !== undefined && duration(endedAt - startedAt)],
+    ['Time', busySince === undefined && duration(workedMs ?? 0)],
   ] as const;
   return (
     <dl className="figures">

@@ -1,5 +1,5 @@
 import { useEffect, useState, type ReactNode } from 'react';
-import { isActive, isReviewable, type Run } from '../../common/state.ts';
+import { isActive, isReviewable, timeAtWork, type Run } from '../../common/state.ts';
 import { duration, excerpt, joined } from '../../common/wording.ts';
 import { remember } from '../app/actions.ts';
 import { surface, useInfo, useOffice, useOnScreen, useRun } from '../app/store.ts';
@@ -37,7 +37,7 @@ function Standing({ run }: { run: Run }): ReactNode {
   const busy = (run.status === 'planning' || run.status === 'working') && !run.paused && run.questions.length === 0;
   const now = useNow(useOnScreen(surface) && busy && replayedAt === undefined);
   const { name } = RUN_STATES[run.status];
-  if (busy) return joined(`${name} for ${duration((replayedAt ?? now) - run.startedAt)}`, progressOf(run));
+  if (busy) return joined(`${name} for ${duration(timeAtWork(run, replayedAt ?? now))}`, progressOf(run));
   return joined(run.paused ? 'Paused' : run.questions.length > 0 ? 'Waiting for your answer' : name, progressOf(run));
 }
 
