@@ -5,7 +5,7 @@ import { execa } from 'execa';
 import { cachedStep } from './build/cached-step.ts';
 import { build } from './build/steps.ts';
 import { copyTrimmed } from './package/trim.ts';
-import { builderConfig, bundleShell, installerName, installersDir, shellDir, trimmedDir } from './release/desktop.ts';
+import { builderConfig, installerName, installersDir, shellDir, trimmedDir } from './release/desktop.ts';
 import { releaseDir } from './release/stamp.ts';
 import { cacheDir, root, runTool } from './repository.ts';
 
@@ -17,8 +17,6 @@ await cachedStep({ title: 'Installing electron-builder', output: builder, inputs
   await execa('npm', ['ci', '--ignore-scripts', '--loglevel=error'], { cwd: builder });
 });
 
-// First, so that the notices list the shell's libraries too.
-await bundleShell();
 await build();
 await rm(trimmedDir, { recursive: true, force: true });
 await copyTrimmed(trimmedDir);

@@ -2,10 +2,9 @@
 import path from 'node:path';
 import { execa } from 'execa';
 import { build } from './build/steps.ts';
-import { bundleShell, shellDir } from './release/desktop.ts';
+import { shellDir } from './release/desktop.ts';
 import { root, usersEnvironment } from './repository.ts';
 
-await bundleShell();
 await build();
 const cli = path.join(root, 'node_modules/electron/cli.js');
 const { exitCode } = await execa(process.execPath, [cli, shellDir, ...process.argv.slice(2)], {

@@ -1,6 +1,7 @@
 import { Command, Option } from 'commander';
+import { build } from './build/steps.ts';
 import { applyToFork, type ApplyOptions } from './fork/apply.ts';
-import { buildSources, forkAt } from './fork/prepare.ts';
+import { forkAt } from './fork/fork-at.ts';
 import { exitWithMessage } from './repository.ts';
 
 await new Command('npm run fork:apply --')
@@ -9,7 +10,7 @@ await new Command('npm run fork:apply --')
   .option('--dry-run', 'list what would change, and change nothing there')
   .addOption(new Option('--check', 'fail unless the checkout has exactly the overlay').conflicts('dryRun'))
   .action(async (dir: string, options: ApplyOptions) => {
-    await buildSources();
+    await build();
     await applyToFork(await forkAt(dir), options, console.log);
   })
   .parseAsync()

@@ -1,7 +1,8 @@
 import { Command, Option } from 'commander';
 import product from '../package.json' with { type: 'json' };
+import { build } from './build/steps.ts';
 import { applyToFork } from './fork/apply.ts';
-import { buildSources, forkAt } from './fork/prepare.ts';
+import { forkAt } from './fork/fork-at.ts';
 import { windowsBuildSteps, type WindowsBuild } from './fork/windows-build.ts';
 import { releaseDir } from './release/stamp.ts';
 import { exitWithMessage } from './repository.ts';
@@ -25,7 +26,7 @@ await new Command('npm run fork:build --')
     }
     const overlay = {
       title: `Apply the overlay to ${fork.dir}`,
-      run: () => buildSources().then(() => applyToFork(fork, {}, console.log)),
+      run: () => build().then(() => applyToFork(fork, {}, console.log)),
     };
     const steps = windowsBuildSteps(fork, { ...options, version: product.version, output: releaseDir });
     for (const step of [overlay, ...steps]) {

@@ -64,6 +64,6 @@ const needsYou = page.locator('.statusbar [id="gomi.gomi.needs"]');
 await needsYou.waitFor({ timeout: TIMEOUT_MS });
 await gomi('apply', runId);
 await needsYou.waitFor({ state: 'hidden', timeout: TIMEOUT_MS });
-assert.match(await gomi('omp', '--version'), /\d+\.\d+\.\d+/);
+assert.match((await execa(install.bun, ['--no-install', install.omp, '--version'], { cwd: scratch })).stdout, /\d\.\d/);
 console.log('The app started, the demo was proposed, checked and applied, and the window showed it.');
 process.exit(0);

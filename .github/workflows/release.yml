@@ -50,8 +50,8 @@ jobs:
       - uses: ./.github/actions/set-up
       - name: Install what the tests of the packages need
         run: >-
-          apt-get install -y -qq --no-install-recommends bubblewrap chromium desktop-file-utils fonts-dejavu-core
-          openbox openssh-client openssh-server xdotool xvfb xz-utils
+          apt-get install -y -qq --no-install-recommends binutils bubblewrap chromium desktop-file-utils
+          fonts-dejavu-core openbox openssh-client openssh-server xdg-utils xdotool xvfb xz-utils
       - run: npm run verify:release
       - name: Build the .deb and the tarball, install them, and run the demo from each
         run: npm run test:packages

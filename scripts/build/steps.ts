@@ -1,3 +1,4 @@
+import { bundleShell } from '../release/desktop.ts';
 import { writeNotices } from '../release/notices.ts';
 import { stampRelease } from '../release/stamp.ts';
 import { stageCodeOss } from './code-oss.ts';
@@ -18,6 +19,7 @@ const STEPS: Record<string, () => Promise<void>> = {
   webview: bundleWebview,
   'omp-plugin': bundleOmpPlugin,
   programs: bundlePrograms,
+  electron: bundleShell,
   release: stampRelease,
   notices: writeNotices,
 };

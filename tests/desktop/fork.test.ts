@@ -2,17 +2,15 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { execa } from 'execa';
-import { beforeAll, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { readManifest } from '../../scripts/build/overlay.ts';
 import { applyToFork, type ApplyOptions } from '../../scripts/fork/apply.ts';
 import { windowsBuildSteps } from '../../scripts/fork/windows-build.ts';
-import { brandDir, generateBrandAssets } from '../../scripts/release/brand-assets.ts';
+import { brandDir } from '../../scripts/release/brand-assets.ts';
 import { dist, root } from '../../scripts/repository.ts';
 import { installAt } from '../../src/platform/install.ts';
 import { git, readFiles, tempDir, tempRepository, writeFiles } from '../support/files.ts';
 import { CONFIGURATION, standInSource } from './upstream-stand-in.ts';
-
-beforeAll(() => generateBrandAssets());
 
 /** Gomi's parts, each as a few bytes at its place in a built product. */
 function smallProduct() {

@@ -52,7 +52,9 @@ export function isolatedEnv(extra: Env = {}) {
           // It has just ended by itself.
         }
       }
-      await fs.promises.rm(scratch, { recursive: true, force: true, maxRetries: 10 });
+      // Windows keeps an engine's files until it has idled out.
+      const maxRetries = process.platform === 'win32' ? 45 : 10;
+      await fs.promises.rm(scratch, { recursive: true, force: true, maxRetries });
     },
     processes,
   };
