@@ -56,7 +56,10 @@ export async function findSetUp(client: Client): Promise<SetUp> {
     keys: keysOf(routes, env),
     settingsFile: userSettingsFile(env),
     policyFiles: policies.map(({ file }) => file),
-    ...{ defaultRoute, policy, planApproval, transports },
+    defaultRoute,
+    policy,
+    planApproval,
+    transports,
   };
 }
 
