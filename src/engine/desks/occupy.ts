@@ -46,7 +46,7 @@ export function occupy(office: Pick<Office, 'log' | 'questions'>, station: Stati
       if (!cleared) await station.sandbox.close();
     },
     async collect() {
-      const collected = await station.copy.collect();
+      const collected = await station.copy.collect({ last: cleared });
       const remedy = (host: string): string =>
         mandate.unattended ? `Pass --allow-host ${host} to allow it.` : 'The workspace settings can allow it.';
       const warnings = [...refused].map((host) => ({ message: `An agent was refused ${host}. ${remedy(host)}` }));
