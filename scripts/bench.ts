@@ -3,6 +3,7 @@ import { build } from './build/steps.ts';
 
 const BENCHES: Record<string, () => Promise<{ bench: Bench }>> = {
   runs: () => import('./bench/runs.ts'),
+  request: () => import('./bench/first-request.ts'),
   cli: () => import('./bench/cli.ts'),
   copies: () => import('./bench/copies.ts'),
   proposals: () => import('./bench/proposals.ts'),

@@ -168,7 +168,6 @@ export interface EngineInfo {
   pid: number;
   /** The route of members who have none, given this client's environment. */
   defaultRoute: Route;
-  model?: string;
   /** That route's model, or else its title. */
   routeLabel?: string;
   /** The policy puts the demo in the place of every route. */

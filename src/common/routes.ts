@@ -191,5 +191,3 @@ export const PROVIDERS = [
 
 export const CONNECT_A_MODEL =
   'To connect a model, run "Gomi: Connect a Model" in the IDE, or `gomi config connect` in a terminal.';
-
-export const ROUTE_TITLES = Object.fromEntries(Object.keys(ROUTES).map((name) => [name, routeTitle(name)]));

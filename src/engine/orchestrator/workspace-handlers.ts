@@ -17,7 +17,6 @@ export function engineInfo({ workspace, confinement }: Office, { env }: Caller):
     confinement,
     pid: process.pid,
     ...routeInfo(env),
-    model: env.GOMI_CLOUD_LLM_MODEL,
     demoRequest: isSample ? DEMO_REQUEST : undefined,
   };
 }

@@ -1,7 +1,6 @@
 // The user's own OMP login, as an endpoint on loopback.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import os from 'node:os';
 import path from 'node:path';
 import { createInterface } from 'node:readline';
 import { z } from 'zod';
@@ -38,7 +37,7 @@ export function ompLogin(client: Client, model = ''): Promise<Login> {
 }
 
 function startGateway({ install, env }: Client, proxy: string, onExit: () => void): Gateway {
-  const flags = ['--no-install', '--no-env-file', `--config=${os.devNull}`];
+  const flags = ['--no-install', '--no-env-file', `--config=${path.join(install.ompPlugin, 'bunfig.toml')}`];
   const child = spawn(install.bun, [...flags, install.program('omp-gateway'), path.dirname(install.omp), proxy], {
     // In a project, OMP would take settings and keys from its files.
     cwd: gomiHome(env),
