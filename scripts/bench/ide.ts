@@ -1,7 +1,7 @@
 // The IDE's start and its idle cost, beside stock code-server of the same version.
 //
-// Start: from spawning the command until the explorer lists the project and the file that was left open shows its text
-// in an editor. Nothing is running beforehand. Each has a browser profile that earlier launches have warmed, and gets
+// Start: from spawning the command until the explorer lists the project, and a file that is clicked there shows its
+// text in an editor. Nothing is running beforehand. Each has a browser profile that earlier launches have warmed, and gets
 // the same headless Chromium with the same flags. Gomi starts the browser itself; code-server's is started as soon as
 // it says that it listens. The page is polled over the DevTools protocol.
 //
@@ -154,18 +154,19 @@ async function endAll(contender: Contender): Promise<void> {
 /** Starts from nothing, calls `whileOpen` once the editor is usable, and closes everything. Returns the start's time. */
 async function launch(contender: Contender, whileOpen?: () => Promise<unknown>): Promise<number> {
   const portFile = path.join(contender.profile, 'DevToolsActivePort');
-  const isFirst = !existsSync(contender.profile);
   rmSync(portFile, { force: true });
   const started = performance.now();
   const [send] = await Promise.all([connectToPage(portFile), contender.start()]);
   const holds = (expression: string): Promise<unknown> =>
     until(expression, () => send('Runtime.evaluate', { expression: `Boolean(${expression})` }));
-  if (isFirst) await holds(`${ROW} && !${ROW}.click()`);
-  await holds(`${ROW} && ${SHOWS_TEXT}`);
+  await holds(`${ROW} && !${ROW}.click()`);
+  await holds(SHOWS_TEXT);
   const elapsed = performance.now() - started;
   await whileOpen?.();
   // As a user's close does, this lets the workbench save its layout and the browser its caches.
-  void send('Page.close');
+  await send('Page.navigate', { url: 'about:blank' });
+  await sleep(300);
+  void send('Browser.close');
   await until('the browser to close', async () => !(await processesOf(contender)).some(({ isBrowser }) => isBrowser));
   await endAll(contender);
   return elapsed;

@@ -28,7 +28,8 @@ const NO_OUTSIDE_REQUESTS = [
   '--disable-sync',
   '--disable-features=AutofillServerCommunication,NetworkTimeServiceQuerying,OptimizationHints,MediaRouter,Translate',
   `--component-updater=url-source=${NOWHERE}`,
-  `--gaia-url=${NOWHERE}`,
+  // The shorter --gaia-url puts a warning across the window.
+  `--gaia-config-contents=${JSON.stringify({ urls: { gaia_url: { url: NOWHERE } } })}`,
 ];
 
 const ANSWER_MS = 5000;

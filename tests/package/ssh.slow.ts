@@ -1,6 +1,5 @@
 import { spawn } from 'node:child_process';
 import net from 'node:net';
-import os from 'node:os';
 import path from 'node:path';
 import { once } from 'node:events';
 import { execa } from 'execa';
@@ -29,13 +28,12 @@ test('gomi serve works through a forwarded SSH port, and outlives a dropped tunn
   onTestFinished(dispose);
   const { url } = await serve(dir, env);
 
-  // A server of the test's own, which ssh starts on a pipe: it listens on no port and takes one made-up key.
-  const keys = tempDir();
+  // A server of the test's own, which ssh starts on a pipe: it listens on no port and knows one made-up account.
+  const keys = tempDir({ passwd: 'made-up:*:1234:1234::/:/bin/sh\n' });
+  const asAccount = ['--dev-bind', '/', '/', '--unshare-user', '--uid', '1234', '--gid', '1234', '--die-with-parent'];
+  asAccount.push('--ro-bind', `${keys}/passwd`, '/etc/passwd');
   for (const name of ['host', 'user'])
     await execa('ssh-keygen', ['-q', '-t', 'ed25519', '-N', '', '-f', path.join(keys, name)]);
-  const user =
-    process.getuid!() === 0 ? { name: 'nobody', uid: 65_534, gid: 65_534 } : { name: os.userInfo().username };
-  await execa('chown', ['-R', user.name, keys]);
   const { stdout: sshd } = await execa('which', ['sshd']);
   const options = [
     `ProxyCommand=${sshd} -i -f /dev/null -h ${keys}/host -o AuthorizedKeysFile=${keys}/user.pub -o StrictModes=no`,
@@ -53,10 +51,9 @@ test('gomi serve works through a forwarded SSH port, and outlives a dropped tunn
       '-N',
       '-L',
       `${NEAR_END}:${url.port}:127.0.0.1:${url.port}`,
-      `${user.name}@far`,
+      'made-up@far',
     ];
-    const ssh = spawn('ssh', args, {
-      ...user,
+    const ssh = spawn('bwrap', [...asAccount, 'ssh', ...args], {
       env: { ...env, SHELL: '/bin/sh' },
       stdio: ['ignore', 'ignore', 'inherit'],
     });

@@ -25,7 +25,7 @@ export function registerImport(context: vscode.ExtensionContext): void {
     }));
     const missing = extensionsOf(editor).filter((id) => !vscode.extensions.getExtension(id));
     for (const { name, text, added } of files) {
-      if (added > 0) await vscode.workspace.fs.writeFile(vscode.Uri.file(path.join(userDir, name)), Buffer.from(text));
+      if (added > 0) await save(path.join(userDir, name), text);
     }
     const leftOut = files.flatMap((file) => file.leftOut);
     const taken = files.map(({ added, noun }) => count(added, noun)).join(' and ');
@@ -55,6 +55,12 @@ export function registerImport(context: vscode.ExtensionContext): void {
     },
   });
   void reportingErrors(offer);
+}
+
+/** The workbench notices a write only under its own name for the file, which is a remote one with no authority. */
+function save(file: string, text: string): Thenable<void> {
+  const scheme = vscode.env.remoteName === undefined ? 'file' : 'vscode-remote';
+  return vscode.workspace.fs.writeFile(vscode.Uri.file(file).with({ scheme }), Buffer.from(text));
 }
 
 async function installExtensions(ids: string[]): Promise<void> {
