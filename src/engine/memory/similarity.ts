@@ -5,8 +5,8 @@ import { breathe } from '../changes/disk.ts';
 import { embed, withoutEmbeddings, type EmbeddingsServer } from './embeddings.ts';
 
 const BATCH_TEXTS = 32;
-/** What fits the 2,048 tokens of small models, in any script. */
-const MAX_TEXT_CHARS = 2000;
+/** A chunk with its path. As code, that fits the 2,048 tokens of small models. */
+const MAX_TEXT_CHARS = 4000;
 const QUERY_TIMEOUT_MS = 10_000;
 const BATCH_TIMEOUT_MS = 300_000;
 /** How long a query waits for texts that are not embedded yet. They go on in the background. */

@@ -1,4 +1,5 @@
 // The index of one workspace, kept level with its files. It does its work in the calling thread: see worker.ts.
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { FileHit, IndexStatus } from '../../../common/memory.ts';
 import { head } from '../../../common/text.ts';
 import { breathe } from '../../changes/disk.ts';
@@ -7,7 +8,7 @@ import { fuse } from '../fusion.ts';
 import { openSimilarity, type Item } from '../similarity.ts';
 import { termsOf } from '../terms.ts';
 import { chunksOf, FIRST_CHUNK_ROW, rowsOf, symbolsOf } from './file-rows.ts';
-import { NO_HISTORY, readHistory, type History } from './history.ts';
+import { NO_HISTORY, readHistory } from './history.ts';
 import { openIndexStore, type IndexedFile } from './index-store.ts';
 import { rank, type Ranked } from './rank.ts';
 import { readText, stampNow } from './read-file.ts';
@@ -19,8 +20,9 @@ const HISTORY_LIFE_MS = 5 * 60_000;
 const SETTLE_MS = 1000;
 /** Under a second's work. */
 const FEW_FILES = 2000;
+const HURRIED_MS = 200;
 const FUSED_CANDIDATES = 50;
-const MAX_EMBEDDED_CHUNKS = 30_000;
+const MAX_EMBEDDED_CHUNKS = 20_000;
 const MAX_EXCERPT_CHARS = 160;
 
 export interface IndexPlace {
@@ -64,7 +66,9 @@ export function openCodeIndex({ root, file, hidden }: IndexPlace): CodeIndex {
   let surveys: Promise<unknown> = Promise.resolve();
   let surveying = 0;
   let reading: Promise<void> | undefined;
-  let history = { readAt: 0, commits: Promise.resolve(NO_HISTORY) };
+  let history = NO_HISTORY;
+  let historyAt = 0;
+  let firstHistory: Promise<unknown> | undefined;
 
   let settling: NodeJS.Timeout | undefined;
   const tracker = trackFiles(root, hidden, () => {
@@ -131,7 +135,7 @@ export function openCodeIndex({ root, file, hidden }: IndexPlace): CodeIndex {
   }
 
   async function warm(): Promise<IndexStatus> {
-    void commitsNow();
+    void refreshHistory();
     await survey();
     if (waiting.size <= FEW_FILES) await read();
     // The next query meets the same failure, and reports it.
@@ -139,9 +143,12 @@ export function openCodeIndex({ root, file, hidden }: IndexPlace): CodeIndex {
     return status();
   }
 
-  function commitsNow(): Promise<History> {
-    if (Date.now() - history.readAt > HISTORY_LIFE_MS) history = { readAt: Date.now(), commits: readHistory(root) };
-    return history.commits;
+  /** Only the first reading is ever waited for. */
+  function refreshHistory(): Promise<unknown> {
+    if (firstHistory && Date.now() - historyAt < HISTORY_LIFE_MS) return firstHistory;
+    historyAt = Date.now();
+    const read = readHistory(root).then((commits) => (history = commits));
+    return (firstHistory ??= read);
   }
 
   function* embeddable(): Generator<Item<IndexedFile>> {
@@ -159,10 +166,10 @@ export function openCodeIndex({ root, file, hidden }: IndexPlace): CodeIndex {
   }
 
   async function search({ query, limit, boosts, embeddings, hurried }: Query): Promise<Found> {
-    const [commits] = await Promise.all([commitsNow(), hurried ? warm() : update()]);
+    await Promise.all(hurried ? [Promise.race([refreshHistory(), sleep(HURRIED_MS)]), warm()] : [refreshHistory(), update()]);
     const { files, weights } = rank(store, query, {
       limit: embeddings ? Math.max(limit, FUSED_CANDIDATES) : limit,
-      history: commits,
+      history,
       boosts: new Map(boosts),
     });
     const { files: indexed, waiting: unread } = status();

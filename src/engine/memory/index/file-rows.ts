@@ -9,7 +9,7 @@ export const FIRST_CHUNK_ROW = 3;
 export const ROW_BITS = 12;
 export const ROWS_PER_FILE = 2 ** ROW_BITS;
 
-const CHUNK_CHARS = 1500;
+const CHUNK_CHARS = 3000;
 
 /** What most languages write before the name of something that they define. */
 const DECLARED =

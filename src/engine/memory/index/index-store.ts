@@ -7,7 +7,7 @@ import { kindOf, type FileKind } from './file-kind.ts';
 import { ROWS_PER_FILE } from './file-rows.ts';
 
 /** Raise it whenever the same file would give other rows. An index of another version is built again. */
-const FORMAT_VERSION = 2;
+const FORMAT_VERSION = 3;
 
 export interface IndexedFile {
   id: number;
@@ -67,13 +67,13 @@ function create(db: DatabaseSync): void {
     BEGIN;
     CREATE TABLE files (id INTEGER PRIMARY KEY, path BLOB NOT NULL, stamp TEXT NOT NULL, rows INTEGER NOT NULL);
     CREATE VIRTUAL TABLE rows USING fts5 (terms, content = '', contentless_delete = 1, detail = none, tokenize = ascii);
-    INSERT INTO rows (rows, rank) VALUES ('hashsize', 8000000), ('automerge', 16);
+    INSERT INTO rows (rows, rank) VALUES ('hashsize', 4000000), ('automerge', 16);
     PRAGMA user_version = ${FORMAT_VERSION};
     COMMIT`);
 }
 
 function storeIn(db: DatabaseSync): IndexStore {
-  db.exec('PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON; PRAGMA cache_size = -4000');
+  db.exec('PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON; PRAGMA cache_size = -2000');
   const insertFile = db.prepare('INSERT INTO files VALUES (?, ?, ?, ?)');
   const deleteFile = db.prepare('DELETE FROM files WHERE id = ?');
   const insertRow = db.prepare('INSERT INTO rows (rowid, terms) VALUES (CAST(? AS INTEGER), ?)');
