@@ -30,8 +30,8 @@ export function registerMemorySearch(context: vscode.ExtensionContext, engines: 
     for (;;) {
       const status = await engine.call('memory.index', { action: 'status' }).catch(() => undefined);
       if (status?.state !== 'building') return progress.hide();
-      progress.text = `$(sync~spin) Indexing${status.waiting > 0 ? ` ${status.files}/${status.files + status.waiting}` : ''}`;
-      progress.show();
+      progress.text = `$(sync~spin) Indexing ${status.files}/${status.files + status.waiting}`;
+      if (status.waiting > 0) progress.show();
       await sleep(POLL_MS);
     }
   }

@@ -11,7 +11,14 @@ export type IsExcluded = (file: string) => boolean;
  * The rules as they are now: secret files, and whatever a `.gomiignore` in any folder above a file names, in git's
  * syntax. A link counts under both its names. The result reads each `.gomiignore` once, so make a new one for each job.
  */
-export function readExclusions({ followLinks = true } = {}): IsExcluded {
+export function readExclusions(): IsExcluded {
+  const { names } = readIgnoreFiles();
+  const excludes = (file: string): boolean => isSecretFile(file.replaceAll(path.sep, '/')) || names(file);
+  return (file) => [...new Set([path.resolve(file), realPath(file)])].some(excludes);
+}
+
+/** The `.gomiignore` files alone, for absolute paths without links. `govern` tells if any lies in or above a folder. */
+export function readIgnoreFiles(): { names: IsExcluded; govern: (dir: string) => boolean } {
   const known = new Map<string, { dir: string; rules: Ignore }[]>();
   const rulesIn = (dir: string): { dir: string; rules: Ignore }[] => {
     let found = known.get(dir);
@@ -22,10 +29,11 @@ export function readExclusions({ followLinks = true } = {}): IsExcluded {
     }
     return found;
   };
-  const excludes = (file: string): boolean =>
-    isSecretFile(file.replaceAll(path.sep, '/')) ||
-    rulesIn(path.dirname(file)).some(({ dir, rules }) => rules.ignores(path.relative(dir, file) || '.'));
-  return followLinks ? (file) => [...new Set([path.resolve(file), realPath(file)])].some(excludes) : excludes;
+  return {
+    names: (file) =>
+      rulesIn(path.dirname(file)).some(({ dir, rules }) => rules.ignores(path.relative(dir, file) || '.')),
+    govern: (dir) => rulesIn(dir).length > 0,
+  };
 }
 
 function readRules(file: string): Ignore | undefined {

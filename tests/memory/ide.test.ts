@@ -24,7 +24,6 @@ test('the board edits the notes, and the search command ranks as `gomi search` d
   writeFiles(dir, { 'src/invoice.ts': '// Cents\n\nexport function roundInvoice() {}\n' });
   await press('Tuesdays', 'Pin');
   await note('stale: src/invoice.ts changed').waitFor();
-  await ide.page.screenshot({ path: '/tmp/mem/board.png' });
 
   await board.getByRole('searchbox').fill('tuesdya');
   await note('Invoices').waitFor({ state: 'detached' });
@@ -41,9 +40,12 @@ test('the board edits the notes, and the search command ranks as `gomi search` d
   const rows = ide.page.locator('.quick-input-list .monaco-list-row .label-name');
   const ranked = JSON.parse((await ide.gomi('search', 'round invoice', '--json')).stdout);
   await expect
-    .poll(async () => (await rows.allInnerTexts()).map((text) => text.trim()).filter((text) => /\w{6}|:/.test(text) && text !== 'notes'))
-    .toEqual(['Invoices round <b>half</b> up', ...ranked.map(({ path, line }: any) => `${path}:${line}`)]);
-  await ide.page.screenshot({ path: '/tmp/mem/search.png' });
+    .poll(async () => (await rows.allInnerTexts()).map((text) => text.trim()))
+    .toEqual([
+      'Invoices round <b>half</b> up',
+      expect.stringContaining('stale'),
+      ...ranked.map(({ path, line }: any) => `${path}:${line}`),
+    ]);
   await rows.filter({ hasText: 'src/invoice.ts:3' }).click();
   await ide.page.locator('.statusbar').getByText('Ln 3, Col 1').waitFor();
 });

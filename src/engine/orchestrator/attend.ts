@@ -125,7 +125,7 @@ async function converse<T>(
   const snapshot = await visibleTree(office, office.log.run(runId).snapshot ?? tree);
   const instructions = secrets.redact(await instructionsFor(office, member, snapshot));
   const tools = officeTools({
-    askUser: (text, options) => reporter.ask({ kind: 'agent', text, options }),
+    askUser: async (text, options) => secrets.redact(await reporter.ask({ kind: 'agent', text, options })),
     ...memory,
   });
   const desk = await office.desks.take(mandate, { ...runner, runId, taskId, tree, readOnly: setting.readOnly });

@@ -2,10 +2,11 @@
 // they have written comes back out.
 import { resolve } from 'node:path';
 import type { Attachment } from '../../common/engine-api.ts';
-import { readExclusions } from '../../privacy/exclusions.ts';
+import { readExclusions, readIgnoreFiles } from '../../privacy/exclusions.ts';
 import { newPlaceholder, PLACEHOLDER } from '../../privacy/redact.ts';
 import type { Collected } from '../changes/collect.ts';
 import { FILE } from '../changes/disk.ts';
+import { foldersOf } from '../changes/names.ts';
 import type { Edits } from '../changes/store.ts';
 import type { Desks } from '../desks/desks.ts';
 import type { Office } from '../orchestrator/office.ts';
@@ -13,16 +14,24 @@ import { redactData, secrets } from './secrets.ts';
 
 type Project = Pick<Office, 'workspace' | 'changes'>;
 
-/** Tells whether a path of the workspace may reach a model, by the rules as they are now. */
+/** Tells whether a file of a tree, which holds no secret files, may reach a model, by the rules as they are now. */
 export function visibleIn(workspace: string): (file: string) => boolean {
-  const isExcluded = readExclusions({ followLinks: false });
-  return (file) => !isExcluded(`${workspace}/${file}`);
+  const { names } = readIgnoreFiles();
+  return (file) => !names(`${workspace}/${file}`);
 }
+
+const folderLists = new WeakMap<object, string[]>();
 
 /** A tree as agents may see it. */
 export async function visibleTree({ workspace, changes }: Project, tree: string): Promise<string> {
-  const isVisible = visibleIn(workspace);
-  const hidden = [...(await changes.entries(tree)).keys()].filter((file) => !isVisible(file));
+  const entries = await changes.entries(tree);
+  const folders = folderLists.get(entries) ?? [
+    workspace,
+    ...[...foldersOf(entries.keys())].map((folder) => `${workspace}/${folder}`),
+  ];
+  folderLists.set(entries, folders);
+  const { names, govern } = readIgnoreFiles();
+  const hidden = folders.some(govern) ? [...entries.keys()].filter((file) => names(`${workspace}/${file}`)) : [];
   return hidden.length > 0 ? changes.edit(tree, new Map(hidden.map((file) => [file, undefined]))) : tree;
 }
 
@@ -58,30 +67,32 @@ async function settle(
   made: Collected,
 ): Promise<Collected> {
   const { leftOut, warnings } = made;
-  const [before, all, after] = await Promise.all([
-    changes.entries(given),
-    changes.entries(whole),
-    changes.entries(made.tree),
-  ]);
   const edits: Edits = new Map();
   const isVisible = visibleIn(workspace);
-  for (const [path, entry] of given === whole ? [] : all) if (!before.has(path)) edits.set(path, entry);
+  if (given !== whole) {
+    const visible = await changes.entries(given);
+    for (const [path, entry] of await changes.entries(whole)) if (!visible.has(path)) edits.set(path, entry);
+  }
 
   for (const { path, from = path, change } of await changes.diff(given, made.tree)) {
-    const refuse = (reason: string): void => {
-      for (const side of [path, from]) edits.set(side, all.get(side));
+    const refuse = async (reason: string): Promise<void> => {
+      for (const side of [path, from]) edits.set(side, await changes.entry(whole, side));
       leftOut.push({ path, reason: 'secret' });
       warnings.push({ path, message: `The agent's change to ${path} is left out: ${reason}` });
     };
-    if (edits.has(path) || !isVisible(path)) refuse('.gomiignore names it.');
+    if (edits.has(path) || !isVisible(path)) await refuse('.gomiignore names it.');
     else if (change !== 'deleted') {
       // As Latin-1, so that all other bytes stay as they are in any encoding.
       const text = (await changes.readText(made.tree, path))?.toString('latin1') ?? '';
       if (!newPlaceholder(text)) continue;
       const restored = text.replace(PLACEHOLDER, (found) => Buffer.from(secrets.reveal(found)).toString('latin1'));
       const unknown = newPlaceholder(restored, (await changes.readText(given, from))?.toString('latin1'));
-      if (unknown) refuse(`it wrote ${unknown}, which stands for a secret that Gomi does not have.`);
-      else edits.set(path, { mode: after.get(path)?.mode ?? FILE, bytes: Buffer.from(restored, 'latin1') });
+      if (unknown) await refuse(`it wrote ${unknown}, which stands for a secret that Gomi does not have.`);
+      else
+        edits.set(path, {
+          mode: (await changes.entry(made.tree, path))?.mode ?? FILE,
+          bytes: Buffer.from(restored, 'latin1'),
+        });
     }
   }
   return { tree: edits.size > 0 ? await changes.edit(made.tree, edits) : made.tree, leftOut, warnings };

@@ -166,7 +166,9 @@ export function openCodeIndex({ root, file, hidden }: IndexPlace): CodeIndex {
   }
 
   async function search({ query, limit, boosts, embeddings, hurried }: Query): Promise<Found> {
-    await Promise.all(hurried ? [Promise.race([refreshHistory(), sleep(HURRIED_MS)]), warm()] : [refreshHistory(), update()]);
+    await Promise.all(
+      hurried ? [Promise.race([refreshHistory(), sleep(HURRIED_MS)]), warm()] : [refreshHistory(), update()],
+    );
     const { files, weights } = rank(store, query, {
       limit: embeddings ? Math.max(limit, FUSED_CANDIDATES) : limit,
       history,

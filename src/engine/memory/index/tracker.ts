@@ -3,7 +3,8 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { setImmediate } from 'node:timers/promises';
-import { readExclusions, type IsExcluded } from '../../../privacy/exclusions.ts';
+import { readIgnoreFiles, type IsExcluded } from '../../../privacy/exclusions.ts';
+import { isSecretFile } from '../../../privacy/secret-files.ts';
 import { statOf } from '../../changes/disk.ts';
 import { ignores, type Rules } from '../../changes/ignore-rules.ts';
 import { listFolder } from '../../changes/listing.ts';
@@ -104,7 +105,7 @@ export function trackFiles(root: string, hidden: string, onChange: () => void): 
       const isFolder = statOf(root, file)?.isDirectory() ?? false;
       if (file === hidden || isGitName(name) || isIgnored(known, file, isFolder)) continue;
       if (isFolder) return;
-      if (counts(file, isExcluded)) files.push(file);
+      if (!isSecretFile(file) && counts(file, isExcluded)) files.push(file);
     }
     return files;
   }
@@ -115,7 +116,7 @@ export function trackFiles(root: string, hidden: string, onChange: () => void): 
       await setImmediate();
       await setImmediate();
       const now = outsideStamp(root);
-      const isExcluded = readExclusions({ followLinks: false });
+      const isExcluded = readIgnoreFiles().names;
       const believed = events <= MAX_EVENTS && now === outside;
       const paths = believed && folders ? touchedFiles(folders, isExcluded) : undefined;
       if (!paths) {
