@@ -108,7 +108,7 @@ export function createHub(backend: Backend): Hub {
     memory = { ...memory, ...change };
     broadcast({ type: 'memory', memory: change }, from);
     if (change.runId !== undefined) runChosen();
-    // Images are too large for the workbench's storage. They last until the window is reloaded.
+    // Images are too large to write at each key press. They last until the window is reloaded.
     const attachments = memory.attachments.filter(({ kind }) => kind !== 'image');
     backend.save({ version: 1, memory: { ...memory, attachments }, newestRun });
   }

@@ -7,6 +7,7 @@ import { registerCommands } from '../messages.ts';
 import { registerErrands } from '../window/errands.ts';
 import { registerSetUp } from '../set-up.ts';
 import { createHub, type Backend } from './hub.ts';
+import { openSavedMemory } from './saved-memory.ts';
 import { registerSendToGomi } from './send-to-gomi.ts';
 import { registerSignals } from './signals.ts';
 import { registerViews } from './views.ts';
@@ -68,7 +69,9 @@ function connectionOf(engine: FolderEngine | undefined): Connection {
 }
 
 function backendOf(context: vscode.ExtensionContext, engines: Engines): Backend {
-  const memoryKey = (): string => `gomi.office ${engines.current()?.folder.uri.fsPath}`;
+  const memory = openSavedMemory(context.globalStorageUri.fsPath);
+  context.subscriptions.push(memory);
+  const folder = (): string => engines.current()?.folder.uri.fsPath ?? '';
   return {
     surroundings(): Surroundings {
       const engine = engines.current();
@@ -83,7 +86,7 @@ function backendOf(context: vscode.ExtensionContext, engines: Engines): Backend 
     call: async (method, params) => (await readyEngine(engines)).call(method, params),
     start: async (params) => engines.startRun((await readyEngine(engines)).folder.uri.fsPath, params),
     command: (command, target) => vscode.commands.executeCommand(command, target),
-    load: () => context.workspaceState.get(memoryKey()),
-    save: (saved) => void context.workspaceState.update(memoryKey(), saved),
+    load: () => memory.load(folder()),
+    save: (saved) => memory.save(folder(), saved),
   };
 }
