@@ -7,8 +7,9 @@ import manifest from '../package.json' with { type: 'json' };
 import { requirePrograms } from '../src/platform/programs.ts';
 import { assetName, CHECKSUMS } from '../src/platform/release.ts';
 import { build } from './build/steps.ts';
-import { makeDeb, makeTarball, megabytes, releaseDir } from './package/linux.ts';
+import { makeDeb, makeTarball, megabytes } from './package/linux.ts';
 import { productDir, stageProduct } from './package/product.ts';
+import { releaseDir } from './release/stamp.ts';
 import { exitWithMessage } from './repository.ts';
 
 async function makePackages(): Promise<void> {

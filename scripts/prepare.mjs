@@ -14,7 +14,7 @@ if (!isCheckout) {
   // The build runs npm itself, which must not take on the outer command's destination.
   const outer = /^npm_config_(global|location|(local_|global_)?prefix|dry_run|json|pack_destination|omit)$/i;
   const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !outer.test(name)));
-  // `npm pack` prints the tarball's name, and scripts read it.
+  // Standard output is npm's, which may be JSON.
   const { status } = spawnSync(process.execPath, [path.join(scripts, 'run.mjs'), 'package', '--folder-only'], {
     env,
     stdio: ['ignore', 2, 2],

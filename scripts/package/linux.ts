@@ -7,7 +7,6 @@ import { brandDir, generateBrandAssets, ICON_SIZES } from '../release/brand-asse
 import { root } from '../repository.ts';
 import { productDir } from './product.ts';
 
-export const releaseDir: string = path.join(root, 'dist', 'release');
 export const MAX_INSTALLED_BYTES = 750_000_000;
 const INSTALLED_AT = '/opt/gomi-ide';
 /** The largest size that the hicolor theme lists. */

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
+import manifest from '../../package.json' with { type: 'json' };
 import { productDir } from '../../scripts/package/product.ts';
 import { root, usersEnvironment } from '../../scripts/repository.ts';
 import { tempDir } from '../support/files.ts';
@@ -14,8 +15,8 @@ const filesIn = (dir: string) => fs.readdirSync(dir, { recursive: true });
 
 test('npm pack’s tarball holds the whole product, and installs a working gomi', async () => {
   const prefix = tempDir();
-  const { stdout: tarball } = await npm(root, 'pack', '--pack-destination', prefix, '--loglevel=error');
-  await npm(prefix, 'install', '--global', '--prefix', prefix, '--offline', `./${tarball}`);
+  await npm(root, 'pack', '--pack-destination', prefix, '--loglevel=error');
+  await npm(prefix, 'install', '--global', '--prefix', prefix, '--offline', `./gomi-ide-${manifest.version}.tgz`);
   const installed = new Set(filesIn(path.join(prefix, 'lib/node_modules/gomi-ide', path.relative(root, productDir))));
   // npm leaves out these by itself.
   expect(
