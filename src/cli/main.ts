@@ -25,7 +25,7 @@ addDoctorCommand(program);
 process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? 0 : 1));
 
 let wantsJson = false;
-program.hook('preAction', (_, command) => void (wantsJson = command.opts().json === true));
+program.hook('preAction', (_, command) => void (wantsJson = command.optsWithGlobals().json === true));
 try {
   await program.parseAsync();
 } catch (error) {

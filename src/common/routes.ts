@@ -18,6 +18,8 @@ export interface RouteDefinition extends Omit<RouteOptions, 'runner' | 'api'> {
   /** GOMI_CLOUD_LLM stands for GOMI_CLOUD_LLM_ENDPOINT, _MODEL and _API_KEY, which come before the settings. */
   variables?: string;
   install?: string;
+  /** `host:port`s that it calls by itself and does not need. They are refused without a question, unless allowed. */
+  needlessHosts?: string[];
   signIn?: string;
   /** For an ACP agent's `session/new`. */
   sessionMeta?: Record<string, unknown>;
@@ -79,6 +81,7 @@ export const ROUTES: Readonly<Record<string, RouteDefinition>> = {
     login: { config: ['.codex/config.toml', '.codex/AGENTS.md'], tokens: ['.codex/auth.json'] },
     hosts: ['api.openai.com', 'auth.openai.com', 'chatgpt.com'],
     passEnv: ['OPENAI_API_KEY', 'CODEX_API_KEY'],
+    needlessHosts: ['github.com:443', 'api.github.com:443'],
     authMethods: { CODEX_API_KEY: 'api-key', OPENAI_API_KEY: 'api-key' },
     whenConfined: { mode: 'agent-full-access' },
     // It gives most errors as an ordinary reply, and marks only its thread.
@@ -101,6 +104,7 @@ export const ROUTES: Readonly<Record<string, RouteDefinition>> = {
       'oauth2.googleapis.com',
       'www.googleapis.com',
     ],
+    needlessHosts: ['play.googleapis.com:443'],
     passEnv: ['GEMINI_API_KEY', 'GOOGLE_API_KEY', 'GOOGLE_CLOUD_PROJECT', 'GOOGLE_GEMINI_BASE_URL'],
   },
   opencode: {
@@ -118,7 +122,15 @@ export const ROUTES: Readonly<Record<string, RouteDefinition>> = {
       ],
       tokens: ['.local/share/opencode/auth.json'],
     },
-    hosts: [...PROVIDER_HOSTS, 'opencode.ai', 'models.dev', 'chatgpt.com', 'auth.openai.com', 'api.githubcopilot.com'],
+    hosts: [
+      ...PROVIDER_HOSTS,
+      'opencode.ai',
+      'models.opencode.ai',
+      'models.dev',
+      'chatgpt.com',
+      'auth.openai.com',
+      'api.githubcopilot.com',
+    ],
     passEnv: [...PROVIDER_KEYS, 'OPENCODE_API_KEY'],
     env: { OPENCODE_DISABLE_AUTOUPDATE: '1', OPENCODE_DISABLE_PROJECT_CONFIG: '1', OPENCODE_DISABLE_LSP_DOWNLOAD: '1' },
   },

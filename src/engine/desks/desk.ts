@@ -24,6 +24,8 @@ export interface Resident {
 export interface Furnishing {
   login?: Login;
   providerHosts?: readonly string[];
+  /** The agent calls these by itself and works without them, so the user is not asked. */
+  needlessHosts?: readonly string[];
   /** A process that needs nothing of a task, so that it can start ahead of one and stay for the next with this key. */
   resident?: { key: string; start(sandbox: Sandbox): Promise<Resident> };
 }

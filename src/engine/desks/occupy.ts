@@ -25,8 +25,13 @@ export function occupy(office: Pick<Office, 'log' | 'questions'>, station: Stati
       return listener ? listener(incoming, response) : response.writeHead(404).end();
     },
     async allowHost(host) {
-      const allowed = await allowHost(office, mandate, { ...request, host, signal: left.signal });
-      if (!allowed && refused.size < MAX_HOST_WARNINGS) refused.add(host);
+      const needless = request.needlessHosts?.includes(host);
+      const allowed = await allowHost(office, needless ? { ...mandate, unattended: true } : mandate, {
+        ...request,
+        host,
+        signal: left.signal,
+      });
+      if (!allowed && !needless && refused.size < MAX_HOST_WARNINGS) refused.add(host);
       return allowed;
     },
   };

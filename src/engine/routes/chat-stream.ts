@@ -41,7 +41,10 @@ export async function readChatStream(
     parser.feed('\n\n');
     if (!finished) throw new Error(`${endpoint.baseUrl} did not send a complete event stream`);
   } catch (error) {
-    throw new Error(`The model's answer broke off: ${withoutKey(messageOf(error), endpoint)}. Retry the task.`);
+    const cause = withoutKey(messageOf(error), endpoint);
+    // A gateway passes its provider's refusal on inside a stream that it has already begun.
+    const next = /^40[13]\b/.test(cause) ? endpoint.keyAdvice : 'Retry the task.';
+    throw new Error(`The model's answer broke off: ${cause}. ${next}`);
   }
   if (usage) reporter.used({ tokens: usage.total_tokens, costUsd: usage.cost });
 }

@@ -43,6 +43,7 @@ export function furnishingOf(route: ResolvedRoute, setting: AgentSetting, { poli
   requireAllowed(policies, { model: route.model ?? `that ${route.title} picks for itself` });
   return {
     login: route.login,
+    needlessHosts: route.needlessHosts,
     providerHosts: [...(route.hosts ?? []), ...endpoints.map(({ origin }) => origin)],
   };
 }
