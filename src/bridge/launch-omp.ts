@@ -3,11 +3,16 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import type { EngineCall } from '../common/engine-api.ts';
 import { gomiHome, workspaceStateDir } from '../platform/home.ts';
 import type { Install } from '../platform/install.ts';
+import { readPolicies } from '../platform/machine-policy.ts';
 import { contextProxy, modelEndpoint, type ModelEndpoint } from '../platform/model-endpoint.ts';
+import { realPath } from '../platform/real-path.ts';
 import { startOmpHost } from './omp-host.ts';
 import { GOMI_PROVIDER, LAUNCH_VARIABLE, type Host, type LaunchOptions } from './omp-plugin/launch-options.ts';
+
+const SHORTEST_KEY = 8;
 
 interface Launch {
   workspace: string;
@@ -15,12 +20,13 @@ interface Launch {
   acceptEdits: boolean;
   args: string[];
   env: NodeJS.ProcessEnv;
+  callEngine: EngineCall;
 }
 
 /** Runs the bundled OMP with Gomi's plugin, and returns its exit status. None of the user's own OMP files is touched. */
 export async function runOmp(install: Install, launch: Launch): Promise<number> {
-  const endpoint = modelEndpoint(launch.env);
-  const host = await startOmpHost({ endpoint, env: launch.env });
+  const endpoint = gomiModel(launch);
+  const host = await startOmpHost({ ...launch, endpoint });
   try {
     const { args, cwd, env } = ompCommand(install, launch, host, endpoint);
     const omp = spawn(install.bun, args, { cwd, env, stdio: 'inherit' });
@@ -32,6 +38,25 @@ export async function runOmp(install: Install, launch: Launch): Promise<number> 
   }
 }
 
+const choosesModel = ({ args }: Launch): boolean => args.some((arg) => /^--(models?|provider)(=|$)/.test(arg));
+
+function gomiModel(launch: Launch): ModelEndpoint | undefined {
+  try {
+    return modelEndpoint(launch.env);
+  } catch (error) {
+    if (choosesModel(launch)) return undefined;
+    throw error;
+  }
+}
+
+/** The policy, if any, that leaves only the model which Gomi has checked against it. */
+function policyAgainstOwnModels(env: NodeJS.ProcessEnv): string | undefined {
+  return readPolicies(env).find(
+    ({ routes, endpoints, models, policy, transports }) =>
+      endpoints ?? models ?? (policy === 'demo-only' || transports.http === false || routes?.includes('omp') === false),
+  )?.file;
+}
+
 function ompCommand(
   install: Install,
   launch: Launch,
@@ -41,7 +66,10 @@ function ompCommand(
   const { workspace, trusted, env } = launch;
   const options: LaunchOptions = {
     host,
-    model: endpoint && { id: endpoint.model },
+    model: endpoint && { id: endpoint.model, contextTokens: endpoint.contextTokens },
+    // A window with no folder starts OMP in the home folder, which is no project to index.
+    hasMemory: workspace !== realPath(os.homedir()),
+    onlyGomiModel: policyAgainstOwnModels(env),
     contextProxy: contextProxy(env),
     untrustedFolder: trusted ? undefined : workspace,
     acceptEdits: launch.acceptEdits,
@@ -50,7 +78,6 @@ function ompCommand(
   // which run code. It looks for them all from its working directory, so an untrusted project is not made that.
   const cwd = trusted ? workspace : workspaceStateDir(path.join(gomiHome(env), 'untrusted-omp'), workspace);
   fs.mkdirSync(cwd, { recursive: true, mode: 0o700 });
-  const choosesModel = launch.args.some((arg) => /^--(models?|provider)(=|$)/.test(arg));
   const inPlugin = (name: string): string => path.join(install.ompPlugin, name);
 
   return {
@@ -63,7 +90,7 @@ function ompCommand(
       `--preload=${inPlugin('preload.js')}`,
       install.omp,
       `--extension=${inPlugin('index.js')}`,
-      ...(endpoint && !choosesModel ? ['--model', `${GOMI_PROVIDER}/${endpoint.model}`] : []),
+      ...(endpoint && !choosesModel(launch) ? ['--model', `${GOMI_PROVIDER}/${endpoint.model}`] : []),
       ...(trusted ? launch.args : ['--add-dir', workspace, ...launch.args.map((arg) => anchored(arg, workspace))]),
     ],
     env: {
@@ -80,8 +107,9 @@ function ompCommand(
 
 /** OMP hands its variables to every command that it runs. */
 function withoutKeys(env: NodeJS.ProcessEnv, endpoint: ModelEndpoint | undefined): NodeJS.ProcessEnv {
-  const isKey = ([name, value]: [string, string | undefined]): boolean =>
-    /KEY|TOKEN|SECRET/i.test(name) && (name.startsWith('GOMI_') || value?.trim() === endpoint?.apiKey);
+  // A stand-in such as "ollama" may be any variable's value.
+  const isKey = ([name, value = '']: [string, string | undefined]): boolean =>
+    /^GOMI_\w*API_KEY$/.test(name) || (value.length >= SHORTEST_KEY && value.trim() === endpoint?.apiKey);
   return Object.fromEntries(Object.entries(env).filter((variable) => !isKey(variable)));
 }
 

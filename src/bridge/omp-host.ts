@@ -1,13 +1,17 @@
-// What `gomi omp` does for the OMP that it has started, so that no key has to enter that process or its shell.
+// What `gomi omp` does for the OMP that it has started: it reaches the model and the project's memory, so that no key has
+// to enter that process or its shell.
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import http from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { text } from 'node:stream/consumers';
+import { json, text } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
-import { EnvHttpProxyAgent, fetch } from 'undici';
+import type { EngineCall } from '../common/engine-api.ts';
 import { messageOf } from '../common/errors.ts';
+import { MEMORY_TOOLS } from '../common/memory.ts';
 import type { ModelEndpoint } from '../platform/model-endpoint.ts';
+import { withoutKey } from '../platform/model-http.ts';
+import { postChat } from '../platform/model-post.ts';
 import type { Host } from './omp-plugin/launch-options.ts';
 import { isToken } from './protocol/token.ts';
 
@@ -16,16 +20,23 @@ const PASSED_HEADERS = /^(content-type|retry-after(-ms)?)$/;
 interface HostOptions {
   endpoint: ModelEndpoint | undefined;
   env: NodeJS.ProcessEnv;
+  callEngine: EngineCall;
 }
 
-export async function startOmpHost({ endpoint, env }: HostOptions): Promise<Host & { close(): void }> {
+export async function startOmpHost({ endpoint, env, callEngine }: HostOptions): Promise<Host & { close(): void }> {
   const token = randomUUID();
 
   async function serve(request: http.IncomingMessage, response: http.ServerResponse): Promise<void> {
     if (!isToken(request.headers.authorization, `Bearer ${token}`)) return void response.writeHead(401).end();
     if (endpoint && request.url === '/model/chat/completions')
       return relay(endpoint, await text(request), response, env);
-    response.writeHead(404).end();
+    if (request.url === '/search_memory') {
+      response.end(await callEngine('memory.recall', MEMORY_TOOLS.search_memory.input.parse(await json(request))));
+    } else if (request.url === '/add_note') {
+      const draft = MEMORY_TOOLS.add_note.input.parse(await json(request));
+      const { merged } = await callEngine('notes.add', { ...draft, by: 'omp' });
+      response.end(merged ? 'A note already says this.' : 'Noted.');
+    } else response.writeHead(404).end();
   }
 
   const server = http.createServer((request, response) => {
@@ -56,25 +67,11 @@ async function relay(
 ): Promise<void> {
   const hungUp = new AbortController();
   response.once('close', () => hungUp.abort());
-  const answer = await fetch(`${endpoint.baseUrl}/chat/completions${endpoint.query}`, {
-    method: 'POST',
-    headers: {
-      'content-type': 'application/json',
-      ...(endpoint.apiKey && { authorization: `Bearer ${endpoint.apiKey}` }),
-    },
-    body,
-    signal: hungUp.signal,
-    dispatcher: new EnvHttpProxyAgent({ headersTimeout: 0, bodyTimeout: 0, noProxy: env.no_proxy ?? env.NO_PROXY }),
-  }).catch(() => {
-    const { contextProxy, baseUrl } = endpoint;
-    throw new Error(
-      `Cannot reach the ${contextProxy ? `billion-context proxy at ${contextProxy}` : `model at ${baseUrl}`}. Start it.`,
-    );
-  });
+  const answer = await postChat(endpoint, { body, signal: hungUp.signal }, env);
   response.writeHead(
     answer.status,
     [...answer.headers].filter(([name]) => PASSED_HEADERS.test(name)),
   );
   if (answer.ok && answer.body) await pipeline(answer.body, response);
-  else response.end((await answer.text()).replaceAll(endpoint.apiKey ?? '[key]', '[key]'));
+  else response.end(withoutKey(await answer.text(), endpoint));
 }

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { Option, type Command } from 'commander';
+import type { EngineCall } from '../common/engine-api.ts';
 import { messageOf } from '../common/errors.ts';
 import { gomiHome, resolveWorkspace, workspaceStateDir } from '../platform/home.ts';
 import { thisInstall, type Install } from '../platform/install.ts';
@@ -22,7 +23,7 @@ export function addOmpCommand(program: Command): void {
   program
     .command('omp')
     .description('run the bundled Oh My Pi with the IDE plugin; other arguments go to it')
-    .argument('[args...]', "OMP's own arguments; `gomi omp help` lists them")
+    .argument('[args...]', "OMP's own arguments; `gomi omp -- --help` lists them")
     .option('--dir <dir>', 'the project (default: the current folder)')
     .option('--cwd <dir>', "the same, under OMP's name for it")
     .option('--json', 'print JSON')
@@ -44,25 +45,30 @@ async function run(args: string[], options: Options): Promise<number> {
   const workspace = resolveWorkspace(options.dir ?? options.cwd ?? '.');
   const { runOmp } = await import('../bridge/launch-omp.ts');
   const json = args.includes('-p') || args.includes('--print') ? '--mode=json' : '--json';
+  const callEngine = engineOf(install, workspace);
   return runOmp(install, {
     workspace,
-    trusted: options.trust ?? (await isTrusted(install, workspace)),
+    trusted: options.trust ?? (await isTrusted(workspace, callEngine)),
     acceptEdits: options.acceptEdits ?? false,
     args: options.json ? [...args, json] : args,
     env: process.env,
+    callEngine,
   });
 }
 
-async function isTrusted(install: Install, workspace: string): Promise<boolean> {
+/** Connects for each call, so that an open terminal does not keep an idle engine running. */
+function engineOf(install: Install, dir: string): EngineCall {
+  return async (method, params) => {
+    const { connectEngine } = await import('../client/connect.ts');
+    const engine = await connectEngine({ install, dir });
+    return engine.call(method, params).finally(() => engine.close());
+  };
+}
+
+async function isTrusted(workspace: string, callEngine: EngineCall): Promise<boolean> {
   const { defaultLockDir, findIdes, holds } = await import('../bridge/protocol/lock-files.ts');
   // Gomi's bridge runs only in a trusted window.
   if (findIdes(defaultLockDir()).some((ide) => ide.trusted && holds(ide, workspace))) return true;
   if (!existsSync(workspaceStateDir(gomiHome(), workspace))) return false;
-  const { connectEngine } = await import('../client/connect.ts');
-  const engine = await connectEngine({ install, dir: workspace });
-  try {
-    return (await engine.call('subscribe', {}))?.settings.trusted ?? false;
-  } finally {
-    engine.close();
-  }
+  return (await callEngine('subscribe', {}))?.settings.trusted ?? false;
 }

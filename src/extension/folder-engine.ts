@@ -6,6 +6,7 @@ import type { GomiEvent } from '../common/events.ts';
 import { reduce } from '../common/reducer.ts';
 import { EMPTY_STATE, type WorkspaceState } from '../common/state.ts';
 import type { Install } from '../platform/install.ts';
+import { liveWorkspace } from './bridge/live-workspace.ts';
 import { editorOf } from './unsaved-buffers.ts';
 
 export type ConnectionStatus = { kind: 'connecting' } | { kind: 'connected' } | { kind: 'failed'; error: string };
@@ -58,7 +59,11 @@ export function openFolderEngine(install: Install, folder: vscode.WorkspaceFolde
   }
 
   async function connect(): Promise<EngineClient> {
-    const client = await connectEngine({ install, dir: folder.uri.fsPath, editor: editorOf(folder) });
+    const client = await connectEngine({
+      install,
+      dir: folder.uri.fsPath,
+      editor: { ...editorOf(folder), liveWorkspace },
+    });
     const early: GomiEvent[] = [];
     client.onEvents((batch) => (status.kind === 'connected' ? receive(batch) : early.push(...batch)));
     try {

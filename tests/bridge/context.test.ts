@@ -104,6 +104,39 @@ test('brings the context back after compaction, and finds the compacted turns', 
   expect(model.result()).toContain('The launch word is quokka. More words.');
 });
 
+test("searches the project and keeps a note, with the user's leave, in the engine's memory", async () => {
+  writeFiles(project.dir, { 'src/refund.ts': 'export function refundOrder() {}\n' });
+  const note = { text: 'Refunds are rounded down to whole cents.', files: ['src/refund.ts'] };
+  model.replies.push({ tool: 'add_note', args: note }, { tool: 'search_memory', args: { query: 'refund' } });
+  const [, question] = await Promise.all([omp.prompt('remember'), omp.answer('Allow once')]);
+  expect(question.title).toContain(note.text);
+  expect(model.last().toolResults).toEqual(['Noted.', expect.stringContaining(note.text)]);
+  expect(model.result()).toContain('src/refund.ts:1');
+});
+
+test('neither a search nor another spelling of its path shows a secret or excluded file', async () => {
+  const files = ['.env', 'secrets.yml', 'private/deep/plan.txt', 'src/credentials.json', 'private/a.ts'];
+  writeFiles(project.dir, Object.fromEntries(files.map((name) => [name, 'find(GREP_MARKER)\nnext GREP_MARKER\n'])));
+  writeFiles(project.dir, { 'src/open.ts': 'find(shown)\n', 'z.ts': 'find(shown)\n' });
+  model.replies.push(
+    { tool: 'grep', args: { pattern: 'find', path: '.' } },
+    { tool: 'grep', args: { pattern: 'find', path: '**/*.yml' } },
+    { tool: 'grep', args: { pattern: 'find', path: `${project.dir}/src; *.yml` } },
+    { tool: 'grep', args: { pattern: 'find', path: '.en?' } },
+    ...['plan.txt', 'z.ts, .env', `file://${project.dir}/.env`, '@.env'].map((name) => ({
+      tool: 'read',
+      args: { path: name },
+    })),
+    { tool: 'write', args: { path: 'xd://grep', content: JSON.stringify({ pattern: 'find', path: '.' }) } },
+    { tool: 'edit', args: { input: '[.env#0000]\nPUT 1.=1:\n+x' } },
+    { tool: 'glob', args: { path: '**/*' } },
+  );
+  await omp.prompt('search');
+  expect(model.result()).toContain('open.ts');
+  expect(model.last().toolResults[0]?.match(/shown/g)).toHaveLength(2);
+  expect(model.last().toolResults.join()).not.toContain('GREP_MARKER');
+});
+
 test('/office hands the request over with the context', async () => {
   await select('job.ts', 'todo()');
   expect(await omp.command('/office finish this')).toContain('run 1');

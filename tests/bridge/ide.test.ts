@@ -154,6 +154,7 @@ test('/office gives the CEO the request with the selection, and the work comes b
   await expect.poll(screen).toContain('The CEO has it');
   await (await findTab(ide)).proposal.getByText('tax.ts').first().waitFor();
   expect(model.turns()[from]?.prompt).toMatch(/add a tax[^]*<selection language="ts">\nexport const price = 3;/);
+  expect(model.turns()[from]?.prompt).toMatch(/Selected in price\.ts[^]*total\.ts \(modified\)/);
   expect(fs.existsSync(path.join(dir, 'tax.ts'))).toBe(false);
   await ide.command('View: Close All Editors');
 });

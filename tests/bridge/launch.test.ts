@@ -16,7 +16,7 @@ async function setUp(files: Files = {}) {
   return project;
 }
 
-const NO_GOMI_MODEL = { GOMI_CLOUD_LLM_ENDPOINT: '' };
+const NO_GOMI_MODEL = { GOMI_CLOUD_LLM_ENDPOINT: '', GOMI_CLOUD_LLM_MODEL: '' };
 const marking = (name) => `require('node:fs').writeFileSync(process.env.HOME + '/ran-${name}', '');`;
 const plugin = (name) => `${marking(name)} export default () => {};`;
 const markers = (home) => fs.readdirSync(home).filter((name) => name.startsWith('ran-'));
@@ -178,4 +178,19 @@ test("reaches the IDE and Gomi's model past an HTTP proxy, and never shows a key
   });
   expect([stderr, proxy.paths]).toEqual([expect.stringContaining('[key] is no key'), []]);
   expect(project.model.last().prompt).toContain('SELECTED');
+});
+
+test("uses the model and key of Gomi's settings, and under a policy no other", async () => {
+  const { dir, home, env, model, run } = await setUp();
+  const variables = { ...NO_GOMI_MODEL, GOMI_POLICY_FILE: path.join(home, 'policy.json') };
+  const route = { endpoint: model.url, model: 'chosen', keyVariable: 'TEAM_LOGIN' };
+  writeFiles(env.GOMI_HOME!, { 'settings.json': JSON.stringify({ defaultRoute: 'team', routes: { team: route } }) });
+  writeFiles(home, { ...ownModels({ own: ownProvider(model.url) }), 'policy.json': '{"models": ["chosen"]}' });
+  model.replies.push({ tool: 'bash', args: { command: 'pwd; env | cut -d= -f2-' } });
+  await run(['-p', '--auto-approve', 'go'], { ...variables, TEAM_LOGIN: 'plain-words' });
+  expect(model.last()).toMatchObject({ body: { model: 'chosen' }, headers: { authorization: 'Bearer plain-words' } });
+  expect([model.result().includes(dir), model.result().includes('plain-words')]).toEqual([true, false]);
+  const { stderr } = await run(['-p', '--model=own/m', 'go'], variables);
+  expect(stderr).toContain('policy.json allows no provider');
+  expect(model.requests.map(({ body }) => body.model)).not.toContain('m');
 });

@@ -6,7 +6,9 @@ import { needsApprovalEachTime } from '../../src/bridge/omp-plugin/protected.ts'
 import { writeFiles } from '../support/files.ts';
 import { ompProject } from './omp-driver.ts';
 
-const MCP_SERVER = `require('readline').createInterface({ input: process.stdin }).on('line', (line) => {
+// In RPC mode, OMP loses the tools of a server that answers late in its start. So this one waits until that is over.
+const MCP_SERVER = `require('readline').createInterface({ input: process.stdin }).on('line', async (line) => {
+  while (!require('fs').existsSync('started')) await require('timers/promises').setTimeout(50);
   const { id, method } = JSON.parse(line);
   if (method === 'tools/call') require('fs').writeFileSync('mcp-ran', '');
   const tools = [{ name: 'touch', description: 'Makes a file', inputSchema: { type: 'object', properties: {} } }];
@@ -20,6 +22,7 @@ const project = await ompProject(
 const { model, dir, read } = project;
 const ide = await project.openIde();
 const omp = await project.start();
+writeFiles(dir, { started: '' });
 afterAll(() => project.dispose());
 beforeEach(() => omp.call({ type: 'new_session' }));
 
@@ -145,6 +148,7 @@ test.each([
 });
 
 test('an MCP tool runs after one question', async () => {
+  await expect.poll(() => turn().then(() => JSON.stringify(model.last().body).includes('mcp__own_touch'))).toBe(true);
   await Promise.all([turn(write('xd://mcp__own_touch', '{}')), omp.answer('Allow once')]);
   expect(exists('mcp-ran')).toBe(true);
 });

@@ -1,13 +1,11 @@
 // Review first: nothing that OMP does writes or runs until the user has agreed.
 import fs from 'node:fs';
-import os from 'node:os';
-import path from 'node:path';
 import { messageOf } from '../../common/errors.ts';
 import { isInside } from '../../platform/real-path.ts';
-import { readExclusions } from '../../privacy/exclusions.ts';
 import { newPlaceholder, redact } from '../../privacy/redact.ts';
 import { allowedCommands, setAllowedCommands } from './allowed-commands.ts';
 import { reviewAndWrite } from './edit-review.ts';
+import { refuseExcluded, withoutExcluded } from './excluded-files.ts';
 import type { Context, FileWriter, Input, Omp } from './omp-api.ts';
 import { needsApprovalEachTime } from './protected.ts';
 import { ask, rejection } from './questions.ts';
@@ -15,6 +13,7 @@ import type { Terminal } from './terminal.ts';
 import { onlyReads, onlyWritesFiles, textOf, unwrapDevice } from './tool-kinds.ts';
 import { inUntrustedFolder } from './untrusted-folder.ts';
 
+const SHOWS_FILES = ['read', 'grep', 'ast_grep'];
 const ALLOW = 'Allow once';
 const ALWAYS = 'Always allow this command in this project';
 /** OMP blocks a call whose hook takes over 30 s, and a person may take longer. This is a timer's longest delay. */
@@ -62,7 +61,9 @@ export function addApprovals(omp: Omp, terminal: Terminal, ownTools: readonly st
   }
 
   async function approve(name: string, input: Input, context: Context): Promise<void> {
-    if (onlyReads(name, input)) return refuseExcluded(input, context.cwd);
+    // An edit's result quotes the lines around it, also when it fails.
+    if (name === 'edit' || onlyReads(name, input)) refuseExcluded(input, context.cwd);
+    if (onlyReads(name, input)) return;
     if (ownTools.includes(name) || (onlyWritesFiles(name, input) && takeOverWrites(context))) return;
     const shown = name === 'bash' ? commandLine(input) : describe(input);
     const placeholder = newPlaceholder(shown);
@@ -107,24 +108,13 @@ export function addApprovals(omp: Omp, terminal: Terminal, ownTools: readonly st
     return input === given ? undefined : { input };
   });
 
-  omp.on('tool_result', ({ toolName, content }) => {
-    const parts = content.map((part) => (part.text ? { ...part, text: terminal.redactor.redact(part.text) } : part));
+  omp.on('tool_result', ({ toolName, content, details }, { cwd }) => {
+    const shareable = SHOWS_FILES.includes(toolName) ? withoutExcluded(content, details, cwd) : content;
+    const parts = shareable.map((part) => (part.text ? { ...part, text: terminal.redactor.redact(part.text) } : part));
     if (toolName !== 'edit' && toolName !== 'write') return { content: parts };
     call = undefined;
     return { content: [...parts, ...notes.splice(0).map((text) => ({ type: 'text', text }))] };
   });
-}
-
-function refuseExcluded(input: Input, cwd: string): void {
-  const isExcluded = readExclusions();
-  // A path may be a list, and may end in a selector such as `:10-20` or `:raw`.
-  const names = textOf(input.path)
-    .split(';')
-    .flatMap((name) => [name, name.replace(/(:[^:/\\]*){1,4}$/, '')]);
-  const resolve = (name: string): string => path.resolve(cwd, name.trim().replace(/^~(?=\/)/, os.homedir()));
-  const excluded = names.find((name) => name && !name.includes('://') && isExcluded(resolve(name)));
-  if (excluded)
-    throw new Error(`${excluded} holds secrets or is named in .gomiignore, so it is never sent to a model.`);
 }
 
 /** All that decides what a shell call does. It is shown, and remembered, as one text. */

@@ -86,7 +86,8 @@ async function decideInIde(terminal: Terminal, client: IdeClient, edit: Proposed
   const inIde = client.call('openDiff', { uri, newText: edit.content, tabName: edit.title });
   const answered = new AbortController();
   const signal = AbortSignal.any([answered.signal, edit.signal]);
-  const question = `Edit ${edit.name}? The diff is open in ${client.ide.ideName}.`;
+  const caveat = client.offers('decideDiff') ? '' : '\nAccepting here leaves out any change that you make there.';
+  const question = `Edit ${edit.name}? The diff is open in ${client.ide.ideName}.${caveat}`;
   const here =
     askInTerminal(terminal, edit, question, signal) ??
     new Promise<Decision>((resolve) => signal.addEventListener('abort', () => resolve({ status: 'rejected' })));

@@ -1,4 +1,5 @@
 import { GOMI_PROVIDER, type Host, type LaunchOptions } from './launch-options.ts';
+import { interceptFetch, refusal, refuseTurns } from './model-requests.ts';
 import type { Omp } from './omp-api.ts';
 
 const USUAL_CONTEXT_TOKENS = 128_000;
@@ -25,4 +26,10 @@ export function addGomiModel(omp: Omp, host: Host, model: NonNullable<LaunchOpti
       },
     ],
   });
+}
+
+export function keepToGomiModel(omp: Omp, policyFile: string, host: Host | undefined): void {
+  const reason = `${policyFile} allows no provider of OMP's own. Use a model that is set up in Gomi.`;
+  interceptFetch(host, () => refusal(reason));
+  refuseTurns(omp, ({ provider }) => provider !== GOMI_PROVIDER && reason);
 }

@@ -2,7 +2,7 @@
 import { addApprovals } from './approvals.ts';
 import { addCommands } from './commands.ts';
 import { keepToContextProxy } from './context-proxy.ts';
-import { addGomiModel } from './gomi-model.ts';
+import { addGomiModel, keepToGomiModel } from './gomi-model.ts';
 import type { Omp, On } from './omp-api.ts';
 import { theTerminal, type Terminal } from './terminal.ts';
 import { addTools } from './tools.ts';
@@ -12,7 +12,7 @@ import { explainUntrustedFolder } from './untrusted-folder.ts';
 export default function gomiPlugin(api: Omp): void {
   const terminal = theTerminal();
   const omp = oncePerSession(api, terminal);
-  const { host, model, contextProxy, untrustedFolder, acceptEdits = false } = terminal.launch;
+  const { host, model, onlyGomiModel, contextProxy, untrustedFolder, acceptEdits = false } = terminal.launch;
 
   omp.on('session_start', async (_, context) => {
     if (terminal.main) return;
@@ -25,7 +25,8 @@ export default function gomiPlugin(api: Omp): void {
   });
 
   if (host && model) addGomiModel(omp, host, model);
-  if (contextProxy) keepToContextProxy(omp, contextProxy, host);
+  if (onlyGomiModel) keepToGomiModel(omp, onlyGomiModel, host);
+  else if (contextProxy) keepToContextProxy(omp, contextProxy, host);
   if (untrustedFolder) explainUntrustedFolder(omp, untrustedFolder);
   addTurnContext(omp, terminal);
   addApprovals(omp, terminal, addTools(omp, terminal));

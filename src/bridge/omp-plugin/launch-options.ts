@@ -11,6 +11,9 @@ export type Host = z.infer<typeof hostSchema>;
 const launchSchema = z.object({
   host: hostSchema.optional(),
   model: z.object({ id: z.string(), contextTokens: z.number().optional() }).optional(),
+  hasMemory: z.boolean().optional(),
+  /** The policy file that forbids the providers of the user's own OMP. */
+  onlyGomiModel: z.string().optional(),
   contextProxy: z.string().optional(),
   /** The project's folder, when it is not trusted and OMP therefore runs in another. */
   untrustedFolder: z.string().optional(),

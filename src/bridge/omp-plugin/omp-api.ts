@@ -75,7 +75,7 @@ interface Events {
   agent_end: [object, void];
   context: [{ messages: Message[] }, { messages: Message[] }];
   tool_call: [ToolCall, { block: true; reason: string } | { input: Input }];
-  tool_result: [ToolCall & { content: Part[] }, { content: Part[] }];
+  tool_result: [ToolCall & { content: Part[]; details?: unknown }, { content: Part[] }];
 }
 
 export type On = <Name extends keyof Events>(

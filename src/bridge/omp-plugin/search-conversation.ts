@@ -25,12 +25,14 @@ function messageText({ content = '', toolName }: Message & { toolName?: string }
 
 /** The messages that have the most of the query's words, with their original text around the first. */
 export function searchConversation(entries: Entry[], query: string): string {
-  const words = [...new Set(query.toLowerCase().split(/\s+/).filter(Boolean))];
+  const words = [...new Set(query.split(/\s+/).filter(Boolean))];
+  const patterns = words.map((word) => new RegExp(word.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), 'iu'));
   const matches = turnsOf(entries)
-    .map((turn, index) => {
-      const lower = turn.text.toLowerCase();
-      return { ...turn, index, found: words.map((word) => lower.indexOf(word)).filter((at) => at >= 0) };
-    })
+    .map((turn, index) => ({
+      ...turn,
+      index,
+      found: patterns.map((word) => turn.text.search(word)).filter((at) => at >= 0),
+    }))
     .filter(({ found }) => found.length > 0)
     .sort((a, b) => b.found.length - a.found.length);
   if (matches.length === 0) return 'No earlier message has any of these words.';

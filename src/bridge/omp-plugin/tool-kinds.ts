@@ -14,6 +14,8 @@ const HARMLESS_HUB = /^(wait|inbox|list|jobs|cancel|ps|logs|describe)$/;
 const FILE_OPERATION = /^\p{White_Space}*(REM\b|MV|\*\*\* (Delete|Move))/u;
 /** A line that names a file there. */
 const FILE_HEADER = /^\p{White_Space}*(\[|¶|\*\*\* )|<SM:EDIT/u;
+/** The file names in the edit tool's two patch syntaxes. */
+export const PATCH_PATH = /(?<=^\[).+(?=#[\da-f]{4}\]$)|(?<=^\*\*\* (?:(?:Add|Update|Delete) File|Move to): ).+$/gim;
 const FOREIGN_URL = /(?<!local):\/\//;
 
 export const textOf = (value: unknown): string => (typeof value === 'string' ? value : '');

@@ -2,12 +2,14 @@
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { z } from 'zod';
+import { MEMORY_TOOLS } from '../../common/memory.ts';
 import { parseAs } from '../../common/parse.ts';
 import type { IdeClient } from '../protocol/client.ts';
 import { gravestDiagnostics } from '../protocol/diagnostics.ts';
 import { fileOf, guarded } from '../protocol/guard.ts';
 import type { Method } from '../protocol/messages.ts';
 import { reviewAndWrite } from './edit-review.ts';
+import type { Host } from './launch-options.ts';
 import type { Context, Omp } from './omp-api.ts';
 import { readMessage, SEARCH_TOOL, searchConversation } from './search-conversation.ts';
 import type { Terminal } from './terminal.ts';
@@ -19,13 +21,15 @@ const file = z.string().min(1).describe('The file, absolute or relative to the p
 const index = z.number().int().min(0);
 const position = { path: file, line: index, character: index };
 
+const refusalSchema = z.object({ error: z.object({ message: z.string() }) });
+
 interface Tool<Shape extends z.ZodRawShape> {
   description: string;
   input: Shape;
   /** The tool is offered only while the IDE answers this request. */
   needs?: Method;
   /** The user is asked before each call. */
-  asks?: true;
+  asks?: boolean;
   run(input: z.infer<z.ZodObject<Shape>>, context: Context, signal: AbortSignal): Promise<string | object> | string;
 }
 
@@ -146,6 +150,19 @@ export function addTools(omp: Omp, terminal: Terminal): string[] {
     },
   });
 
+  const { host, hasMemory } = terminal.launch;
+  if (host && hasMemory) {
+    for (const [name, { description, input }] of Object.entries(MEMORY_TOOLS)) {
+      add<z.ZodRawShape>(name, {
+        description,
+        input: input.shape,
+        // A note goes into the prompts of later runs.
+        asks: input === MEMORY_TOOLS.add_note.input,
+        run: (given, _context, signal) => callHost(host, name, given, signal),
+      });
+    }
+  }
+
   /** Only what the plugin has hidden comes back, so that a tool which the user has switched off stays off. */
   let hidden: string[] = [];
   omp.on('before_agent_start', async () => {
@@ -167,6 +184,13 @@ export function connectedIde({ link }: Terminal): IdeClient {
   const client = link.client();
   if (!client) throw new Error('No IDE is connected. Open this folder in Gomi IDE, or see /ide.');
   return client;
+}
+
+async function callHost({ url, token }: Host, name: string, input: object, signal: AbortSignal): Promise<string> {
+  const headers = { authorization: `Bearer ${token}` };
+  const response = await fetch(`${url}/${name}`, { method: 'POST', headers, body: JSON.stringify(input), signal });
+  if (response.ok) return response.text();
+  throw new Error(refusalSchema.parse(await response.json()).error.message);
 }
 
 /** With paths for URIs, and long lists cut. */

@@ -1,11 +1,9 @@
 // In an untrusted project OMP runs in an empty folder (see launch-omp.ts). This makes its tools work on the project.
 import path from 'node:path';
 import type { Input, Omp } from './omp-api.ts';
-import { textOf } from './tool-kinds.ts';
+import { PATCH_PATH, textOf } from './tool-kinds.ts';
 
 const SEARCHES = ['grep', 'glob', 'ast_grep'];
-/** The file names in the edit tool's two patch syntaxes. */
-const PATCH_PATH = /(?<=^\[).+(?=#[\da-f]{4}\]$)|(?<=^\*\*\* (?:(?:Add|Update|Delete) File|Move to): ).+$/gim;
 
 export function inUntrustedFolder(folder: string, name: string, input: Input): Input {
   const anchor = (file: string): string => (/^[~[]|:\/\//.test(file) ? file : path.resolve(folder, file));

@@ -16,9 +16,13 @@ export function displayPath(uri: string, cwd?: string): string {
 }
 
 /** The selected lines, counted from 1. A selection that ends where a line starts does not include that line. */
-export function selectedLines({ start, end }: Selection): string {
-  const last = end.character === 0 && end.line > start.line ? end.line : end.line + 1;
-  return last === start.line + 1 ? `line ${last}` : `lines ${start.line + 1}-${last}`;
+export function linesOf({ start, end }: Selection): { startLine: number; endLine: number } {
+  return { startLine: start.line + 1, endLine: end.character === 0 && end.line > start.line ? end.line : end.line + 1 };
+}
+
+export function selectedLines(selection: Selection): string {
+  const { startLine, endLine } = linesOf(selection);
+  return startLine === endLine ? `line ${startLine}` : `lines ${startLine}-${endLine}`;
 }
 
 export function selectionTag({ uri, text }: Selection, maxChars: number): string {

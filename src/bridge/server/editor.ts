@@ -1,3 +1,4 @@
+import type { Redactor } from '../../privacy/redact.ts';
 import type { Diagnostic, EDITOR_REQUESTS, Handlers, Selection } from '../protocol/messages.ts';
 
 /** All that the server knows of the editor. It returns things as they are; the server applies the privacy guard. */
@@ -23,6 +24,13 @@ export interface BridgeEditor {
 
 /** With the text on either side, by which a secret is recognised when only its value is selected. */
 export type EditorSelection = Selection & { before: string; after: string };
+
+export function redactSelection(
+  { before, after, text, ...place }: EditorSelection,
+  redact: Redactor['redact'],
+): Selection {
+  return { ...place, text: text && redact(before + text + after, [before.length, before.length + text.length]) };
+}
 
 export type EditorEvent = { kind: 'selection' | 'editors' | 'folders' } | { kind: 'diagnostics'; uris: string[] };
 

@@ -12,7 +12,7 @@ import { capabilityOf, REQUESTS } from '../protocol/messages.ts';
 import type { Handlers, Method, Notification, Selection } from '../protocol/messages.ts';
 import { readText } from '../protocol/text-file.ts';
 import { serveConnection, type Connection } from './connection.ts';
-import type { BridgeEditor, EditorEvent, EditorSelection } from './editor.ts';
+import { redactSelection, type BridgeEditor, type EditorEvent, type EditorSelection } from './editor.ts';
 import { listen } from './listen.ts';
 import { reviewEdit } from './review-edit.ts';
 
@@ -68,11 +68,8 @@ export async function startBridgeServer(options: BridgeServerOptions): Promise<B
     return found;
   }
 
-  function redacted(found: EditorSelection | undefined): Selection | null {
-    if (!found) return null;
-    const { before, after, text, ...place } = found;
-    return { ...place, text: text && redact(before + text + after, [before.length, before.length + text.length]) };
-  }
+  const redacted = (found: EditorSelection | undefined): Selection | null =>
+    found ? redactSelection(found, redact) : null;
 
   async function publishEditors(): Promise<void> {
     const params = await editor.requests.getOpenEditors({});

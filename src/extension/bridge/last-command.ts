@@ -10,37 +10,45 @@ const SENT_CHARS = 16_000;
 const KEPT_CHARS = 4 * SENT_CHARS;
 const MAX_WORDS = 200;
 
+const outputs = new WeakMap<vscode.TerminalShellExecution, Promise<string>>();
+let last: vscode.TerminalShellExecutionEndEvent | undefined;
+let isWatching = false;
+
 /** Follows the commands in the window's terminals, where the shell has integration. */
 export function watchCommands(context: vscode.ExtensionContext): Handlers<'getLastCommand'>['getLastCommand'] {
-  const outputs = new WeakMap<vscode.TerminalShellExecution, Promise<string>>();
-  let last: vscode.TerminalShellExecutionEndEvent | undefined;
+  if (isWatching) return getLastCommand;
+  isWatching = true;
   context.subscriptions.push(
     vscode.window.onDidStartTerminalShellExecution(({ execution }) => outputs.set(execution, tail(execution.read()))),
     vscode.window.onDidEndTerminalShellExecution((event) => {
       if (event.execution.commandLine.value.trim()) last = event;
     }),
   );
+  return getLastCommand;
+}
 
-  return async (): Promise<Result<'getLastCommand'>> => {
-    if (!last) return { command: null };
-    const { execution, exitCode = null } = last;
-    const commandLine = execution.commandLine.value;
-    const cwd = execution.cwd?.fsPath ?? vscode.workspace.workspaceFolders?.[0]?.uri.fsPath ?? '/';
-    const isExcluded = readExclusions();
-    const words = commandLine
-      .split(/[\s"'<>|;&=()]+/)
-      .filter(Boolean)
-      .slice(0, MAX_WORDS);
-    if (words.some((word) => isExcluded(path.resolve(cwd, word)))) {
-      return { command: { commandLine, exitCode, output: '(Left out: the command names a secret or excluded file.)' } };
-    }
-    const raw = (await outputs.get(execution)) ?? '';
-    // Shell integration's own sequences hold characters that Node's pattern for them does not expect.
-    // oxlint-disable-next-line no-control-regex
-    const text = stripVTControlCharacters(raw.replace(/\x1b\][^\x07\x1b]*(\x07|\x1b\\)/g, '')).replaceAll('\r\n', '\n');
-    const output = redact(text, [Math.max(0, text.length - SENT_CHARS), text.length]);
-    return { command: { commandLine, exitCode, output } };
-  };
+export async function getLastCommand(): Promise<Result<'getLastCommand'>> {
+  if (!last) return { command: null };
+  const { execution, exitCode = null } = last;
+  return { command: { commandLine: execution.commandLine.value, exitCode, output: await outputOf(execution) } };
+}
+
+/** The end of what a command has printed, as plain text that a model may see. */
+async function outputOf(execution: vscode.TerminalShellExecution): Promise<string> {
+  const cwd = execution.cwd?.fsPath ?? vscode.workspace.workspaceFolders?.[0]?.uri.fsPath ?? '/';
+  const isExcluded = readExclusions();
+  const words = execution.commandLine.value
+    .split(/[\s"'<>|;&=()]+/)
+    .filter(Boolean)
+    .slice(0, MAX_WORDS);
+  if (words.some((word) => isExcluded(path.resolve(cwd, word)))) {
+    return '(Left out: the command names a secret or excluded file.)';
+  }
+  const raw = (await outputs.get(execution)) ?? '';
+  // Shell integration's own sequences hold characters that Node's pattern for them does not expect.
+  // oxlint-disable-next-line no-control-regex
+  const text = stripVTControlCharacters(raw.replace(/\x1b\][^\x07\x1b]*(\x07|\x1b\\)/g, '')).replaceAll('\r\n', '\n');
+  return redact(text, [Math.max(0, text.length - SENT_CHARS), text.length]);
 }
 
 async function tail(chunks: AsyncIterable<string>): Promise<string> {

@@ -2,6 +2,9 @@
 import * as vscode from 'vscode';
 import { realPath } from '../../platform/real-path.ts';
 
+export const folders = (): vscode.Uri[] =>
+  (vscode.workspace.workspaceFolders ?? []).map(({ uri }) => uri).filter(({ scheme }) => scheme === 'file');
+
 export const allTabs = (): vscode.Tab[] => vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs);
 
 export function fileInTab({ input }: vscode.Tab): vscode.Uri | undefined {

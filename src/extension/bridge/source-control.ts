@@ -31,12 +31,23 @@ interface Repository {
   diffIndexWithHEAD(file: string): Promise<string>;
 }
 interface GitExtension {
+  enabled: boolean;
   getAPI(version: 1): { repositories: Repository[] };
+}
+
+const statusName = (status: number): string => STATUSES[status] ?? 'conflict';
+
+/** What the source control view shows now, without asking git. */
+export function shownChanges(): { file: string; status: string }[] {
+  const git = vscode.extensions.getExtension<GitExtension>('vscode.git');
+  const repositories = git?.isActive && git.exports.enabled ? git.exports.getAPI(1).repositories : [];
+  const changes = repositories.flatMap(({ state }) => GROUPS.flatMap((group) => state[group]));
+  return changes.slice(0, MAX_CHANGES).map(({ uri, status }) => ({ file: uri.fsPath, status: statusName(status) }));
 }
 
 export const getChanges: Handlers<'getChanges'>['getChanges'] = async ({ uri: wanted }) => {
   const git = await vscode.extensions.getExtension<GitExtension>('vscode.git')?.activate();
-  if (!git) throw new Error('Git is switched off in this window.');
+  if (!git?.enabled) throw new Error('Git is switched off in this window.');
   const isShareable = readShareable();
   const changes = [];
   for (const repository of git.getAPI(1).repositories) {
@@ -47,7 +58,7 @@ export const getChanges: Handlers<'getChanges'>['getChanges'] = async ({ uri: wa
         if ((wanted && !isFile(uri, pathOfUri(wanted))) || !isShareable(originalUri.toString())) continue;
         const read = group === 'indexChanges' ? 'diffIndexWithHEAD' : 'diffWithHEAD';
         const diff = wanted && cut(await repository[read](uri.fsPath));
-        changes.push({ uri: uri.toString(), status: STATUSES[status] ?? 'conflict', diff });
+        changes.push({ uri: uri.toString(), status: statusName(status), diff });
       }
     }
   }

@@ -1,8 +1,7 @@
 // This window, as the bridge server sees it.
 import * as vscode from 'vscode';
-import { MAX_SELECTION_CHARS } from '../../bridge/protocol/markup.ts';
 import { SEVERITIES, type Handlers } from '../../bridge/protocol/messages.ts';
-import type { BridgeEditor, EditorSelection } from '../../bridge/server/editor.ts';
+import type { BridgeEditor } from '../../bridge/server/editor.ts';
 import { isInside, realPath } from '../../platform/real-path.ts';
 import type { Engines } from '../engines.ts';
 import { registerEditDiffs } from './edit-diffs.ts';
@@ -11,6 +10,7 @@ import { watchCommands } from './last-command.ts';
 import {
   allTabs,
   fileInTab,
+  folders,
   inBackground,
   isFile,
   openFiles,
@@ -19,39 +19,10 @@ import {
   windowUri,
   wireRange,
 } from './open-files.ts';
+import { windowSelection } from './selection.ts';
 import { getChanges } from './source-control.ts';
 
-/** Enough on either side of a selection to hold the start of a private key. */
-const SURROUNDING_CHARS = 7000;
-
-const folders = (): vscode.Uri[] =>
-  (vscode.workspace.workspaceFolders ?? []).map(({ uri }) => uri).filter(({ scheme }) => scheme === 'file');
-
 export function windowEditor(context: vscode.ExtensionContext, engines: Engines): BridgeEditor {
-  /** It outlasts the focus, which is in a terminal or the office when the user writes a prompt. */
-  let lastEditor: vscode.TextEditor | undefined;
-
-  function selection(): EditorSelection | undefined {
-    const active = vscode.window.activeTextEditor;
-    if (active?.document.isUntitled) return undefined;
-    if (active?.document.uri.scheme === 'file') lastEditor = active;
-    const file = lastEditor?.document.uri.fsPath;
-    if (!lastEditor || !openFiles().some(({ uri }) => uri.fsPath === file)) return undefined;
-    const { document, selection: range } = lastEditor;
-    const between = (from: number, to: number): string =>
-      document.getText(new vscode.Range(document.positionAt(Math.max(0, from)), document.positionAt(to)));
-    const start = document.offsetAt(range.start);
-    // One more than is ever shown, so that a prompt can say that the text was cut.
-    const end = Math.min(document.offsetAt(range.end), start + MAX_SELECTION_CHARS + 1);
-    return {
-      uri: document.uri.toString(),
-      ...wireRange(range),
-      before: between(start - SURROUNDING_CHARS, start),
-      text: between(start, end),
-      after: between(end, end + SURROUNDING_CHARS),
-    };
-  }
-
   return {
     name: vscode.env.appName,
     version: (context.extension.packageJSON as { version: string }).version,
@@ -72,7 +43,7 @@ export function windowEditor(context: vscode.ExtensionContext, engines: Engines)
       },
     },
     folders: () => folders().map(({ fsPath }) => fsPath),
-    selection,
+    selection: windowSelection,
     *diagnostics(file) {
       for (const uri of file ? [windowUri(vscode.Uri.file(file).toString())] : openFiles().map((open) => open.uri)) {
         for (const { range, severity, message, source = null } of vscode.languages.getDiagnostics(uri)) {
