@@ -54,6 +54,8 @@ async function select({ page }: Ide, how: 'keydown' | 'pointermove'): Promise<nu
   if (!first) throw new Error('The editor shows no text.');
   const x = first.x + 60;
   const y = (line: number): number => first.y + (line + 0.5) * first.height;
+  // Or the drag would move the text that is still selected.
+  await page.keyboard.press('Control+Home');
   await page.mouse.move(x, y(0));
   await page.mouse.down();
   if (how === 'keydown') await page.mouse.up().then(() => page.keyboard.down('Shift'));
@@ -70,6 +72,7 @@ async function select({ page }: Ide, how: 'keydown' | 'pointermove'): Promise<nu
   const steps = await page.evaluate<number[]>(`removeEventListener('${how}', onStep, true), steps`);
   await (how === 'keydown' ? page.keyboard.up('Shift') : page.mouse.up());
   await sleep(600);
+  if (steps.length !== LINES_PER_ROUND) throw new Error(`The page saw ${steps.length} of ${LINES_PER_ROUND} steps.`);
   return steps;
 }
 

@@ -6,6 +6,10 @@ declare module 'vscode' {
     function requestWorkspaceTrust(options?: { message?: string }): Thenable<boolean | undefined>;
   }
 
+  namespace window {
+    const onDidExecuteTerminalCommand: Event<{ terminal: Terminal; output: string | undefined }>;
+  }
+
   class TabInputTextMerge {
     readonly result: Uri;
   }

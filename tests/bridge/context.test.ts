@@ -185,9 +185,3 @@ test("reconnects to its own project's window, never to another's", async () => {
   await omp.prompt('look');
   expect(contexts()).toEqual([expect.stringContaining('MINE')]);
 });
-
-test('adds the context in print mode', async () => {
-  ide.select('printed.ts', 'PRINTED');
-  expect(await project.run(['-p', 'look'])).toMatchObject({ exitCode: 0, stdout: 'Done.' });
-  expect(contexts()).toEqual([expect.stringContaining('PRINTED')]);
-});

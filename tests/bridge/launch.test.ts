@@ -166,7 +166,7 @@ test('sends every provider through the context proxy, or refuses', async () => {
   expect(model.requests).toHaveLength(sent);
 });
 
-test("reaches the IDE and Gomi's model past an HTTP proxy, and never shows a key that the provider quotes", async () => {
+test('adds the context in print mode, also behind an HTTP proxy, and hides a key that the provider quotes', async () => {
   const project = await setUp();
   const proxy = await startProxy(project.model.url);
   (await project.openIde()).select('a.ts', 'SELECTED');

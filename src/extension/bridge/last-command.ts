@@ -18,8 +18,20 @@ let isWatching = false;
 export function watchCommands(context: vscode.ExtensionContext): Handlers<'getLastCommand'>['getLastCommand'] {
   if (isWatching) return getLastCommand;
   isWatching = true;
+  // The stream drops what arrives together with a command's end, which may be all of it. So the terminal's own text
+  // counts, unless the command's start has scrolled out of it.
+  const running = new WeakMap<vscode.Terminal, (shown?: string) => void>();
   context.subscriptions.push(
-    vscode.window.onDidStartTerminalShellExecution(({ execution }) => outputs.set(execution, tail(execution.read()))),
+    vscode.window.onDidStartTerminalShellExecution(({ terminal, execution }) => {
+      const streamed = tail(execution.read());
+      running.get(terminal)?.();
+      outputs.set(
+        execution,
+        new Promise((resolve) => running.set(terminal, (shown) => resolve(shown?.slice(-KEPT_CHARS) ?? streamed))),
+      );
+    }),
+    vscode.window.onDidExecuteTerminalCommand(({ terminal, output }) => running.get(terminal)?.(output)),
+    vscode.window.onDidCloseTerminal((terminal) => running.get(terminal)?.()),
     vscode.window.onDidEndTerminalShellExecution((event) => {
       if (event.execution.commandLine.value.trim()) last = event;
     }),
