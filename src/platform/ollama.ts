@@ -1,7 +1,5 @@
 // Ollama's native API behind OpenAI's chat format. Only the native one takes a context size; the other cuts silently.
 import { randomUUID } from 'node:crypto';
-import { createInterface } from 'node:readline';
-import { Readable } from 'node:stream';
 import { Response } from 'undici';
 import { z } from 'zod';
 import { parseAs } from '../common/parse.ts';
@@ -118,7 +116,9 @@ export async function chatWithOllama(
     env,
   );
   if (!response.ok || !response.body) return response;
-  return new Response(asEvents(Readable.fromWeb(response.body)), { headers: { 'content-type': 'text/event-stream' } });
+  return new Response(asEvents(response.body.pipeThrough(new TextDecoderStream())), {
+    headers: { 'content-type': 'text/event-stream' },
+  });
 }
 
 const lineSchema = z.object({
@@ -136,10 +136,21 @@ const lineSchema = z.object({
   eval_count: z.number().default(0),
 });
 
-async function* asEvents(input: Readable): AsyncGenerator<Uint8Array, undefined, undefined> {
+/** Not readline, whose stream throws where nobody listens if the request is aborted after the last line. */
+async function* linesOf(input: AsyncIterable<string>): AsyncGenerator<string> {
+  let rest = '';
+  for await (const text of input) {
+    const lines = (rest + text).split('\n');
+    rest = lines.pop() ?? '';
+    yield* lines;
+  }
+  yield rest;
+}
+
+async function* asEvents(input: AsyncIterable<string>): AsyncGenerator<Uint8Array, undefined, undefined> {
   const event = (data: object): Uint8Array => Buffer.from(`data: ${JSON.stringify(data)}\n\n`);
   let calls = 0;
-  for await (const text of createInterface({ input })) {
+  for await (const text of linesOf(input)) {
     if (!text.trim()) continue;
     const { error, message, done, done_reason, ...counts } = lineSchema.parse(JSON.parse(text));
     if (error) return yield event({ error });
