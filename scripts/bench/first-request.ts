@@ -4,7 +4,7 @@
 // its search has retrieved. Stock OMP is `omp -p` with provider discovery off, which leaves its request as it is.
 //
 // Prefix: a provider caches the tools and then the messages, up to the first byte that differs. The row gives what
-// follows that byte, between the same task in two runs of two engines, and between two roles' tasks in one run.
+// follows that byte, between the same task in two copies of the project, and between two roles' tasks in one run.
 import { cp } from 'node:fs/promises';
 import path from 'node:path';
 import { execa } from 'execa';
@@ -78,7 +78,7 @@ export const bench: Bench = async () => {
       atMost: 0.4,
     },
     {
-      work: 'Of it, past the prefix shared with another run',
+      work: 'Of it, past the prefix shared with another copy of the project',
       value: differs(firstOf(two, 'Your task (backend)')),
       unit: '%',
     },
