@@ -58,9 +58,6 @@ export function chooseServer(env: Env, { memory, policies }: UserSettings): Embe
   };
 }
 
-export const withoutEmbeddings = (error: unknown): string =>
-  `Searched locally, without embeddings. ${messageOf(error)}`;
-
 const vectorSchema = z.array(z.number()).min(1);
 const answerSchema = z.union([
   z.object({ embeddings: z.array(vectorSchema) }).transform(({ embeddings }) => embeddings),

@@ -10,7 +10,7 @@ import { PLACEHOLDER } from '../../privacy/redact.ts';
 import { homeInWorkspace, type Place } from '../changes/workspace.ts';
 import { secrets } from '../privacy/secrets.ts';
 import type { EventLog } from '../store/event-log.ts';
-import { chooseServer, withoutEmbeddings, type EmbeddingsServer } from './embeddings.ts';
+import { chooseServer, type EmbeddingsServer } from './embeddings.ts';
 import { fuse } from './fusion.ts';
 import type { Found } from './index/code-index.ts';
 import { indexThread, type IndexThread } from './index/index-thread.ts';
@@ -18,6 +18,7 @@ import { boostsOf, shareable } from './live-workspace.ts';
 import type { StoredNote } from './notes/note-store.ts';
 import { withoutCode } from './notes/note-text.ts';
 import { openNotebook, type Notebook, type NoteRules } from './notes/notebook.ts';
+import { withoutEmbeddings } from './similarity.ts';
 
 const RECALLED_FILES = 10;
 const RECALLED_NOTES = 10;

@@ -2,7 +2,7 @@ import type { KeptNote } from '../../common/memory.ts';
 import { paragraphs } from '../../common/text.ts';
 import type { Recalled } from './memory.ts';
 
-export function noteLine({ text, kind, author, files, standing, stale, runId }: KeptNote, ownRunId?: string): string {
+function noteLine({ text, kind, author, files, standing, stale, runId }: KeptNote, ownRunId?: string): string {
   const facts = [
     kind === 'correction' ? "the user's correction" : `${kind} by ${author}`,
     files.length > 0 && `about ${files.join(', ')}`,

@@ -1,8 +1,9 @@
 // Nearest neighbours by a model's embeddings, for files and for notes. Each text is embedded once for each model.
 import { hash } from 'node:crypto';
 import type { DatabaseSync } from 'node:sqlite';
+import { messageOf } from '../../common/errors.ts';
 import { breathe } from '../changes/disk.ts';
-import { embed, withoutEmbeddings, type EmbeddingsServer } from './embeddings.ts';
+import type { EmbeddingsServer } from './embeddings.ts';
 
 const BATCH_TEXTS = 32;
 /** A chunk with its path. As code, that fits the 2,048 tokens of small models. */
@@ -46,6 +47,13 @@ interface Space<Key> {
   items: Map<Key, Embedded[]>;
   filling?: Promise<void>;
 }
+
+export const withoutEmbeddings = (error: unknown): string =>
+  `Searched locally, without embeddings. ${messageOf(error)}`;
+
+/** Most workspaces never ask a server, and the client would cost the index's thread more memory than the rest of its code. */
+const embed = async (server: EmbeddingsServer, input: string[], signal: AbortSignal): Promise<number[][]> =>
+  (await import('./embeddings.ts')).embed(server, input, signal);
 
 const clip = (text: string): string => text.slice(0, MAX_TEXT_CHARS).toWellFormed();
 const digestOf = (text: string): string => hash('sha256', clip(text));

@@ -1,13 +1,10 @@
 // What the index holds of one file: a row of terms for its name, its folders, its symbols, and each chunk of its text.
 import { termText } from '../terms.ts';
 
-export const NAME_ROW = 0;
-export const FOLDER_ROW = 1;
 export const SYMBOL_ROW = 2;
 export const FIRST_CHUNK_ROW = 3;
-/** A row's id is its file's id, then this many bits for its place in the file. */
-export const ROW_BITS = 12;
-export const ROWS_PER_FILE = 2 ** ROW_BITS;
+/** A row's id is its file's id times this, plus its place in the file. */
+export const ROWS_PER_FILE = 4096;
 
 const CHUNK_CHARS = 3000;
 

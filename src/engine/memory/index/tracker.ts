@@ -10,7 +10,7 @@ import { ignores, type Rules } from '../../changes/ignore-rules.ts';
 import { listFolder } from '../../changes/listing.ts';
 import { childOf, isGitName, onDisk, parentOf } from '../../changes/names.ts';
 import { readRepository, repositoryAround } from '../../changes/repository.ts';
-import { SHARED_NOTES_FOLDER } from '../notes/sharing.ts';
+import { SHARED_NOTES_FOLDER } from '../notes/note-files.ts';
 
 /** The kernel drops events silently once 16,384 are queued, so a burst far smaller than that is no longer believed. */
 const MAX_EVENTS = 2000;

@@ -5,6 +5,9 @@ import { entryOnDisk, isGone, isUnreadable, stampOf, statOf } from '../../change
 import { MAX_TEXT_BYTES } from '../../changes/limits.ts';
 import { isInnerPath } from '../../changes/names.ts';
 
+/** Where notes are exported to. */
+export const SHARED_NOTES_FOLDER = '.gomi-ide/memory';
+
 /** The paths as the workspace spells them. A line number goes, and so does a file that is secret or lies outside. */
 export function inWorkspace(root: string, files: readonly string[]): string[] {
   const relative = files.map((file) =>

@@ -4,9 +4,9 @@ import path from 'node:path';
 import { draftSchema, type KeptNote, type MemoryResults, type NoteDraft } from '../../../common/memory.ts';
 import { parseAs } from '../../../common/parse.ts';
 import { obstacleAbove, readSmallFile, statOf } from '../../changes/disk.ts';
+import { SHARED_NOTES_FOLDER } from './note-files.ts';
 import type { NewNote, Notebook, NoteRules } from './notebook.ts';
 
-export const SHARED_NOTES_FOLDER = '.gomi-ide/memory';
 const MAX_FILE_BYTES = 100_000;
 const MAX_AUTHOR_CHARS = 60;
 
