@@ -32,7 +32,7 @@ export function openSavedMemory(dir: string): SavedMemory {
   return {
     load(folder) {
       try {
-        return unwritten.get(folder) ?? JSON.parse(readFileSync(fileOf(folder), 'utf8'));
+        return unwritten.get(folder) ?? (JSON.parse(readFileSync(fileOf(folder), 'utf8')) as unknown);
       } catch {
         return undefined;
       }
