@@ -43,6 +43,9 @@ async function main(workspace: string): Promise<void> {
   watch(stateDir, (event) => event === 'rename' && !existsSync(logFile) && process.exit(0));
 }
 
+// This is a file, and a line that a full disk does not take must not end the engine.
+process.stderr.on('error', () => {});
+
 await main(process.argv[2] ?? '').catch((error: unknown) => {
   // The client shows the last line of this log.
   console.error(error, `\n${messageOf(error).replaceAll('\n', ' ')}`);

@@ -38,14 +38,15 @@ async function setUp() {
 }
 
 describe('the real engine, killed', () => {
+  // An undo takes the same steps, so a sample of them shows that its own event decides.
   test.each([
-    ['apply', 'proposed', 'applied'],
-    ['undo', 'applied', 'undone'],
-  ] as const)('at each step of %s, leaves all or nothing, as its log says', async (action, from, to) => {
+    ['each step of apply', 'apply', 1, /^(proposed ){12,}(applied ){3,}applied$/],
+    ['every third step of undo', 'undo', 3, /^(applied ){4,}(undone )+undone$/],
+  ] as const)('at %s, leaves all or nothing, as its log says', async (_name, action, stride, expected) => {
     const it = await setUp();
     const outcomes: string[] = [];
     let run;
-    for (let step = 0, killed = true; killed; step++) {
+    for (let step = 0, killed = true; killed; step += stride) {
       if (!run) {
         run = await it.propose();
         if (action === 'undo') await it.engine.call('proposal.apply', run);
@@ -56,9 +57,9 @@ describe('the real engine, killed', () => {
       const { status } = await it.engine.run(run.runId);
       expect(diskState(it.dir), `step ${step}`).toEqual(it.states[status]);
       outcomes.push(status);
-      if (status === to) run = undefined;
+      if (status === (action === 'apply' ? 'applied' : 'undone')) run = undefined;
     }
-    expect(outcomes.join(' ')).toMatch(new RegExp(`^(${from} ){12,}(${to} ){3,}${to}$`));
+    expect(outcomes.join(' ')).toMatch(expected);
   });
 
   test('at each step of its recovery, still takes the apply back, and keeps what the user saved meanwhile', async () => {
