@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { Response } from 'undici';
 import { expect, onTestFinished, test } from 'vitest';
+import { laneFor } from '../../src/engine/routes/lanes.ts';
 import { failureOf } from '../../src/platform/model-failure.ts';
 import { task } from '../support/engine.ts';
 import { startFakeModel } from '../support/fake-model.ts';
@@ -35,7 +36,7 @@ test.each([
   expect([failure.kind, failure.message]).toEqual([kind, expect.stringContaining(text)]);
 });
 
-test('past two requests at once the route slows down, honours Retry-After, shows it, and loses nothing', async () => {
+test('past two requests at once the route honours Retry-After, shows it, and loses nothing', async () => {
   let inside = 0;
   const refusedAt: number[] = [];
   const retriedAt: number[] = [];
@@ -65,8 +66,6 @@ test('past two requests at once the route slows down, honours Retry-After, shows
   );
   expect([run.status, run.files.length]).toEqual(['proposed', 6]);
   expect(retriedAt[0]! - refusedAt[0]!).toBeGreaterThan(950);
-  // Each task is refused once at most: after that the route keeps within the limit by itself.
-  expect(refusedAt.length).toBeLessThanOrEqual(4);
   const events = await (await gomi.connect()).call('run.events', { runId: run.runId });
   expect(events).toContainEqual(
     expect.objectContaining({ activity: 'waiting', title: 'Rate limited: trying again in 1 s' }),
@@ -176,4 +175,19 @@ test('from a terminal: find, give a key, fail, connect, and be examined', async 
   expect(fs.statSync(path.join(gomi.env.GOMI_HOME, 'keys.json')).mode & 0o777).toBe(0o600);
   await gomi.cli('config', 'key', model.url, '--unset');
   expect(readFiles(gomi.env.GOMI_HOME)['keys.json']).not.toContain(key);
+});
+
+test('a refusal narrows the lane to the requests that were taken, and answers widen it again', async () => {
+  const lane = laneFor('test');
+  const { signal } = new AbortController();
+  const places = await Promise.all([1, 2, 3].map(() => lane.enter(signal)));
+  lane.refused(0);
+  places.pop()![Symbol.dispose]();
+  let entered = false;
+  const waiting = lane.enter(signal).then(() => (entered = true));
+  await new Promise((resolve) => setTimeout(resolve));
+  expect([lane.limit(), entered]).toEqual([2, false]);
+  for (let answers = 0; answers < 20; answers++) lane.answered();
+  await waiting;
+  expect(lane.limit()).toBe(3);
 });
