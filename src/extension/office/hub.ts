@@ -17,6 +17,7 @@ import {
 } from '../../common/office-protocol.ts';
 import { parseAs } from '../../common/parse.ts';
 import { isActive, isReviewable, type WorkspaceState } from '../../common/state.ts';
+import { mapStrings, redact } from '../../privacy/redact.ts';
 import { askSchema, envelopeSchema, memorySchema } from './page-messages.ts';
 
 /** Everything here is about the folder that the office works in at the moment. */
@@ -66,6 +67,8 @@ interface Page {
 
 const EVENT_BATCH_MS = 30;
 
+const withoutSecrets = (text: string, field: string): string => (field === 'path' ? text : redact(text));
+
 export function createHub(backend: Backend): Hub {
   const pages = new Set<Page>();
   let folder: string | undefined;
@@ -110,7 +113,7 @@ export function createHub(backend: Backend): Hub {
     if (change.runId !== undefined) runChosen();
     // Images are too large to write at each key press. They last until the window is reloaded.
     const attachments = memory.attachments.filter(({ kind }) => kind !== 'image');
-    backend.save({ version: 1, memory: { ...memory, attachments }, newestRun });
+    backend.save({ version: 1, memory: mapStrings({ ...memory, attachments }, withoutSecrets), newestRun });
   }
 
   /** A new run comes into view, wherever it was started, but never in the place of one that is still open. */
