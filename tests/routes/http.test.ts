@@ -60,7 +60,7 @@ test('past two requests at once the route honours Retry-After, shows it, and los
   const gomi = product(undefined, model.env);
   gomi.settings({ routes: { 'openai-compatible-api': { runner: 'model' } } });
   const run = await gomi.runTasks(
-    [...'abcdef'].map((id) => task(id)),
+    ['a', 'b', 'c', 'd', 'e', 'f'].map((id) => task(id)),
     '--concurrency',
     '6',
   );
