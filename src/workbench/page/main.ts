@@ -64,7 +64,11 @@ let isStaying = false;
 if ('navigation' in window)
   navigation.addEventListener('navigate', (event) => (isStaying = !event.destination.sameDocument));
 addEventListener('beforeunload', (event) => {
-  if (warnOnClose && !isStaying) event.preventDefault();
+  if (warnOnClose && !isStaying) {
+    event.preventDefault();
+    // The workbench would shut itself down, and a user who then chose to stay would have a dead window.
+    event.stopImmediatePropagation();
+  }
   isStaying = false;
 });
 
