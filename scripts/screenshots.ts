@@ -33,7 +33,7 @@ try {
   const { page } = ide;
   const pictures = new Map<string, Buffer>();
   const shoot = async (name: string): Promise<void> => {
-    await page.mouse.move(300, 990);
+    await page.mouse.move(800, 990);
     pictures.set(name, await page.screenshot());
   };
   await setDesktopFont(page);
