@@ -33,11 +33,11 @@ afterAll(async () => {
 const uriOf = (name) => pathToFileURL(path.join(dir, name)).href;
 const windows = () => findIdes(path.join(home, '.omp', 'ide'));
 const screen = async () =>
-  (await page.locator('.terminal-wrapper.active .xterm-rows').innerText()).replaceAll('\u00a0', ' ');
+  (await page.locator('.terminal-wrapper.active .xterm-rows').first().innerText()).replaceAll('\u00a0', ' ');
 const connections = () => page.locator('.statusbar [id="gomi.gomi.omp"]').innerText();
 const diff = () => page.locator('.editor-instance .monaco-diff-editor');
 const button = (name) => diff().locator('.editor.modified').getByText(name);
-const focusTerminal = () => page.locator('.terminal-wrapper.active .xterm-screen').click();
+const focusTerminal = () => page.locator('.terminal-wrapper.active .xterm-screen').first().click();
 const write = (name, content) => ({ tool: 'write', args: { path: name, content } });
 
 async function type(text) {
