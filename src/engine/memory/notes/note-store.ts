@@ -21,14 +21,14 @@ export function openNoteStore(file: string): NoteStore {
   const db = new DatabaseSync(file);
   try {
     const version = Number(db.prepare('PRAGMA user_version').get()?.user_version);
-    if (version > FORMAT_VERSION) throw new Error(`a newer Gomi wrote it, in format ${version}`);
+    if (version > FORMAT_VERSION) throw new Error(`a newer Gomi wrote them, in format ${version}, so update Gomi`);
     db.exec(`
       PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON;
       CREATE TABLE IF NOT EXISTS notes (id TEXT PRIMARY KEY, note TEXT NOT NULL);
       PRAGMA user_version = ${FORMAT_VERSION}`);
   } catch (error) {
     db.close();
-    throw new Error(`The notes in ${file} cannot be read: ${messageOf(error)}. Update Gomi, or move the file away.`);
+    throw new Error(`The notes in ${file} cannot be opened: ${messageOf(error)}. If the file is damaged, move it away.`);
   }
   const insert = db.prepare('INSERT OR REPLACE INTO notes VALUES (?, ?)');
   const drop = db.prepare('DELETE FROM notes WHERE id = ?');
