@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { cp, glob, mkdir, readFile, readdir, rename, rm, stat } from 'node:fs/promises';
+import { chmod, cp, glob, mkdir, readFile, readdir, rename, rm, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { execa } from 'execa';
 import { cacheDir, dist, root } from '../repository.ts';
@@ -57,5 +57,9 @@ async function fetchInto(cwd: string, upstream: Upstream): Promise<void> {
     (name) => !name.endsWith(`${process.platform}-${process.arch}`),
   );
   for (const name of foreign) await rm(path.join(modules, name), { recursive: true });
+  // On macOS no terminal opens without this, and the script that would do it is not run.
+  for await (const name of glob('node-pty/prebuilds/*/spawn-helper', { cwd: modules })) {
+    await chmod(path.join(modules, name), 0o755);
+  }
   for (const name of [tarball, 'package']) await rm(path.join(cwd, name), { recursive: true });
 }

@@ -12,10 +12,10 @@ export async function stageNode(): Promise<void> {
     { title: 'Staging Node', output, inputs: [import.meta.filename], key: process.version },
     async () => {
       await cp(process.execPath, dist.node);
-      const prefix = path.resolve(process.execPath, '../..');
+      const prefix = path.resolve(process.execPath, process.platform === 'win32' ? '..' : '../..');
       if (existsSync(path.join(prefix, 'LICENSE')))
         await cp(path.join(prefix, 'LICENSE'), path.join(output, 'LICENSE'));
-      if (process.platform !== 'linux') return;
+      if (process.platform !== 'linux') return requireRelocatable();
       const { stdout } = await execa('ldd', [process.execPath], { reject: false });
       for (const [, name = '', file = ''] of stdout.matchAll(/^\s*(\S+) => (.+) \(0x/gm)) {
         if (!path.resolve(file).startsWith(path.join(prefix, 'lib', path.sep))) continue;
@@ -23,6 +23,15 @@ export async function stageNode(): Promise<void> {
       }
     },
   );
+}
+
+/** Homebrew's and conda's Node load libraries from beside themselves, and only those of Linux are copied. */
+async function requireRelocatable(): Promise<void> {
+  if ((await execa(dist.node, ['--version'], { reject: false })).failed) {
+    throw new Error(
+      `${process.execPath} does not run from another folder. Build with the Node of nodejs.org: \`nvm install 24\`.`,
+    );
+  }
 }
 
 /** Speech, local embeddings and the stats dashboard: over 700 MB that no Gomi feature loads. */
