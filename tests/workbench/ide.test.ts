@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, test, vi } from 'vitest';
 import { startDeadEndProxy } from '../support/dead-end-proxy.ts';
 import { git, writeFiles } from '../support/files.ts';
 import { startIde, type Ide } from '../support/ide.ts';
@@ -73,14 +73,21 @@ test('shows no chat, and nothing of Copilot or code-server', async () => {
   const { page } = ide;
   const foreign = /copilot|code-server|\bchat\b/i;
   for (const word of ['copilot', 'chat', 'code-server']) {
-    await page.keyboard.press('F1');
-    await page.locator('.quick-input-box input').fill(`>${word}`);
-    await page.locator('.quick-input-list .highlight').or(page.getByText('No matching commands')).first().waitFor();
-    expect(await textOf('.quick-input-list')()).not.toMatch(foreign);
+    // The debug session's end may take the focus, which closes the palette.
+    const listed = await vi.waitFor(async () => {
+      await page.keyboard.press('F1');
+      await page.locator('.quick-input-box input').fill(`>${word}`, { timeout: 5000 });
+      const answered = page
+        .locator('.quick-input-list .highlight')
+        .or(page.getByText(/No matching commands|similar commands/));
+      await answered.first().waitFor({ timeout: 5000 });
+      return textOf('.quick-input-list')();
+    }, 60_000);
+    expect(listed).not.toMatch(foreign);
     await page.keyboard.press('Escape');
   }
   for (const [command, shows] of [
-    ['Help: Welcome', '.gettingStartedCategoriesContainer h1'],
+    ['Help: Welcome', '.gettingStartedContainer h2:visible'],
     ['Preferences: Open User Settings', '.settings-toc-entry'],
     ['Help: About', '.monaco-dialog-box'],
   ]) {
