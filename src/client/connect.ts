@@ -107,7 +107,9 @@ async function connectOrSpawn(stateDir: string, start: (log: number) => ReturnTy
     // An engine exits with 0 when another holds the lock. That one may be on its way out, so start one again.
     if (engine && (engine.exitCode || engine.signalCode)) {
       const reason = readFileSync(logFile(stateDir), 'utf8').trim().split('\n').at(-1);
-      throw new Error(`The engine could not start: ${reason}`);
+      throw new Error(
+        `The engine could not start: ${reason || `it could write no reason to ${logFile(stateDir)}. Is the disk full?`}`,
+      );
     }
     if (!engine || engine.exitCode === 0) {
       mkdirSync(stateDir, { recursive: true, mode: 0o700 });

@@ -14,10 +14,12 @@ const sandboxOf = (stat = '') => /\(\w+\)(?: \S+){19} (\d+)/.exec(stat)?.[1];
 
 test("a desk's agent takes the next task, and nothing of the last one reaches it", async () => {
   const litter = ['mine.txt', 'kept.txt', '/tmp/left', '~/left', '/dev/shm/left', '/tmp/agent/left', '.git/left'];
+  // Made now, as a checkout under /tmp would show this file itself to the search.
+  const mark = String(process.hrtime.bigint());
   const who = ['read', { path: '/proc/1/stat' }] as [string, object];
-  const look = `ls; cat kept.txt; grep -rsa 'first-wor[d]s' . /tmp ~ /dev/shm`;
+  const look = `ls; cat kept.txt; grep -rsa 'words-[0-9]\\{9\\}' . /tmp ~ /dev/shm`;
   const scripts = {
-    a: calls(who, ...litter.map((file): [string, object] => ['write', { path: file, content: 'first-words\n' }])),
+    a: calls(who, ...litter.map((file): [string, object] => ['write', { path: file, content: `words-${mark}\n` }])),
     b: calls(who, ['bash', { command: look }], ['write', { path: 'b.txt', content: 'b\n' }]),
   };
   const { gomi, model } = await withModel(tempDir({ 'kept.txt': 'original\n' }), (request) =>
@@ -31,7 +33,8 @@ test("a desk's agent takes the next task, and nothing of the last one reaches it
   expect(first.toolResults.slice(1)).toEqual(litter.map(() => expect.stringContaining('Successfully wrote')));
   expect(sandboxOf(second.toolResults[0])).toBe(sandboxOf(first.toolResults[0]) ?? 'some sandbox');
   expect(second.toolResults[1]).toContain('original');
-  expect(JSON.stringify(second.body)).not.toMatch(/first-words|mine\.txt/);
+  expect(JSON.stringify(first.body)).toContain(mark);
+  expect(JSON.stringify(second.body)).not.toMatch(new RegExp(`${mark}|mine\\.txt`));
   expect(second.body.messages[0].content).toMatch(/Frontend/i);
 });
 

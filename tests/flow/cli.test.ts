@@ -69,5 +69,5 @@ test('with no model, the demo changes the sample app and passes its tests', asyn
 test('on any other project, the demo proposes nothing and says how to connect a model', async () => {
   const run = await withGomi(tempDir(SHOP)).json('run', SHOP_REQUEST);
   expect(run).toMatchObject({ status: 'answered', files: [], check: 'none', exitCode: 0 });
-  expect(run.report).toContain('GOMI_CLOUD_LLM_ENDPOINT');
+  expect(run.report).toContain('gomi config connect');
 });

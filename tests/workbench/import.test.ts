@@ -78,6 +78,8 @@ test.runIf(process.platform === 'linux')('the first launch offers to import from
   expect(gallery.asked).toEqual([]);
   await page.getByRole('button', { name: 'OK', exact: true }).click();
   await page.getByRole('button', { name: /Trust Publisher/ }).click();
+  // Of several notifications at once, only the first few become toasts.
+  await page.locator('.statusbar [id="status.notifications"]').click();
   await page
     .getByText(/Installed 1 extension\. Install these from a \.vsix file instead: made-up\.absent/)
     .first()

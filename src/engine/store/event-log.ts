@@ -133,8 +133,9 @@ function openLocked(file: string): DatabaseSync | undefined {
     PRAGMA secure_delete = ON;
     CREATE TABLE IF NOT EXISTS events (seq INTEGER PRIMARY KEY, run TEXT, transcript INTEGER NOT NULL, event TEXT NOT NULL);
     CREATE INDEX IF NOT EXISTS by_run ON events (run, seq);
-    CREATE INDEX IF NOT EXISTS of_state ON events (seq) WHERE NOT transcript;
-    PRAGMA user_version = ${FORMAT_VERSION};
-    COMMIT`);
+    CREATE INDEX IF NOT EXISTS of_state ON events (seq) WHERE NOT transcript`);
+  // Setting it is a write even if it is the same, and an engine must start on a full disk.
+  if (version < FORMAT_VERSION) db.exec(`PRAGMA user_version = ${FORMAT_VERSION}`);
+  db.exec('COMMIT');
   return db;
 }

@@ -24,8 +24,8 @@ export function openNoteStore(file: string): NoteStore {
     if (version > FORMAT_VERSION) throw new Error(`a newer Gomi wrote them, in format ${version}, so update Gomi`);
     db.exec(`
       PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON;
-      CREATE TABLE IF NOT EXISTS notes (id TEXT PRIMARY KEY, note TEXT NOT NULL);
-      PRAGMA user_version = ${FORMAT_VERSION}`);
+      CREATE TABLE IF NOT EXISTS notes (id TEXT PRIMARY KEY, note TEXT NOT NULL)`);
+    if (version < FORMAT_VERSION) db.exec(`PRAGMA user_version = ${FORMAT_VERSION}`);
   } catch (error) {
     db.close();
     throw new Error(`The notes in ${file} cannot be opened: ${messageOf(error)}. If the file is damaged, move it away.`);
