@@ -225,7 +225,7 @@ export const bench: Bench = async () => {
         baseline: peer(stock.megabytes),
         atMost: 0.7,
       },
-      { work: 'idle IDE, CPU of all its server processes', value: gomi.cpuPercent, unit: '% of a core', atMost: 0.5 },
+      { work: 'idle IDE, CPU of all its server processes', value: gomi.cpuPercent, unit: '% of a core', atMost: 0 },
     ];
   } finally {
     for (const contender of both) await endAll(contender);

@@ -16,7 +16,7 @@ beforeAll(async () => {
   writeFiles(dir, {
     'package.json': '{ "dependencies": { "left-pad": "1.0.0" } }\n',
     'typed.ts': 'export const count: number = "three";\n',
-    'main.js': 'const answer = 6 * 7;\ndebugger;\nconsole.log(answer);\n',
+    'main.js': 'const answer = 6 * 7;\ndebugger;\nrequire("fs").writeFileSync(__dirname + "/out", `${answer}`);\n',
     '.vscode/launch.json': JSON.stringify({
       configurations: [{ name: 'Main', type: 'node', request: 'launch', program: '${workspaceFolder}/main.js' }],
     }),
@@ -65,8 +65,10 @@ test('has gomi in its terminals, which survive a reload', async () => {
 test('debugs a Node program', async () => {
   await ide.command('Debug: Start Debugging');
   await ide.page.locator('.debug-top-stack-frame-line').waitFor();
+  const out = path.join(dir, 'out');
+  expect(fs.existsSync(out)).toBe(false);
   await ide.command('Debug: Continue');
-  await expect.poll(textOf('.repl')).toContain('42');
+  await expect.poll(() => fs.readFileSync(out, 'utf8')).toBe('42');
 });
 
 test('shows no chat, and nothing of Copilot or code-server', async () => {

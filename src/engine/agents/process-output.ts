@@ -6,8 +6,12 @@ import { tail } from '../../common/text.ts';
 /** Keeps the last `max` characters of a stream, however much passes through it. */
 export function keepTail(stream: Readable, max: number): () => string {
   let text = '';
-  stream.setEncoding('utf8').on('data', (chunk: string) => (text = (text + chunk).slice(-max)));
-  return () => stripVTControlCharacters(text).trim();
+  stream.setEncoding('utf8').on('data', (chunk: string) => {
+    text += chunk;
+    // Each cut copies what is kept, so there is one for every `max` characters and not one for every chunk.
+    if (text.length > 2 * max) text = text.slice(-max);
+  });
+  return () => stripVTControlCharacters(text.slice(-max)).trim();
 }
 
 /** Why a process that has ended is a failure, with the end of what it printed. */

@@ -31,7 +31,9 @@ export interface Station extends AsyncDisposable {
   isSpent(): boolean;
   /** Ends the conversation and every process but the resident, and resets all but the copy. False if it cannot. */
   clear(): Promise<boolean>;
-  /** Makes the copy hold `tree`, as in a new station. False if it cannot. */
+  /** Makes the copy hold `tree`. False if it cannot. */
+  hold(tree: string): Promise<boolean>;
+  /** The same, and makes sure that the sandbox is still as a new one would be. */
   refit(tree: string): Promise<boolean>;
 }
 
@@ -89,9 +91,7 @@ export async function openStation(
     await started.tidy?.();
     return true;
   }
-  async function refit(tree: string): Promise<boolean> {
-    // The user's dependencies may have changed under the overlays since.
-    if (!(await reset())) return false;
+  async function hold(tree: string): Promise<boolean> {
     if (tree !== untouched) await copy.reset(tree, { copyFiles, spare: sandbox.mountPoints });
     untouched = copyFiles.length === 0 ? tree : undefined;
     return true;
@@ -104,7 +104,9 @@ export async function openStation(
     resident,
     isSpent: () => started?.isSpent() ?? false,
     clear: () => clear().catch(() => false),
-    refit: (tree) => refit(tree).catch(() => false),
+    hold: (tree) => hold(tree).catch(() => false),
+    // The user's dependencies may have changed under the overlays since.
+    refit: async (tree) => (await reset().catch(() => false)) && station.hold(tree),
     [Symbol.asyncDispose]: () => parts.disposeAsync(),
   };
   return station;

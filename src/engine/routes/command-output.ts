@@ -82,7 +82,8 @@ export function followOutput(route: RouteDefinition, reporter: Reporter): Comman
     line(text, stream) {
       if (failsOn?.test(text)) failure = text;
       else if (recoversOn?.test(text)) failure = undefined;
-      const event = stream === 'stdout' ? eventSchema.safeParse(parseJson(text)).data : undefined;
+      const value = stream === 'stdout' ? parseJson(text) : undefined;
+      const event = value === undefined ? undefined : eventSchema.safeParse(value).data;
       if (event) take(event);
     },
     end(stdout) {

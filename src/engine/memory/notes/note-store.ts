@@ -28,7 +28,9 @@ export function openNoteStore(file: string): NoteStore {
     if (version < FORMAT_VERSION) db.exec(`PRAGMA user_version = ${FORMAT_VERSION}`);
   } catch (error) {
     db.close();
-    throw new Error(`The notes in ${file} cannot be opened: ${messageOf(error)}. If the file is damaged, move it away.`);
+    throw new Error(
+      `The notes in ${file} cannot be opened: ${messageOf(error)}. If the file is damaged, move it away.`,
+    );
   }
   const insert = db.prepare('INSERT OR REPLACE INTO notes VALUES (?, ?)');
   const drop = db.prepare('DELETE FROM notes WHERE id = ?');
