@@ -22,7 +22,6 @@ const locations = z.object({ locations: z.array(location) });
 // The JetBrains server leaves `source` out where it is null.
 const diagnostic = location.extend({ severity: z.enum(SEVERITIES), message: z.string(), source: z.string().nullish() });
 
-export type Range = z.infer<typeof range>;
 export type Selection = z.infer<typeof selection>;
 export type Diagnostic = z.infer<typeof diagnostic>;
 export type Location = z.infer<typeof location>;
