@@ -39,5 +39,3 @@ export function registerCommands(
 export async function withProgress<T>(title: string, work: Promise<T>): Promise<T> {
   return vscode.window.withProgress({ location: vscode.ProgressLocation.Notification, title }, () => work);
 }
-
-export const count = (n: number, noun: string): string => `${n} ${noun}${n === 1 ? '' : 's'}`;

@@ -2,8 +2,9 @@ import * as vscode from 'vscode';
 import { settingsSchema } from '../common/schemas.ts';
 import type { WorkspaceSettings } from '../common/settings.ts';
 import { isReviewable } from '../common/state.ts';
+import { plural } from '../common/text.ts';
 import type { FolderEngine } from './folder-engine.ts';
-import { count, withProgress } from './messages.ts';
+import { withProgress } from './messages.ts';
 import { pathIn } from './unsaved-buffers.ts';
 
 type Change = Partial<WorkspaceSettings> | undefined;
@@ -85,7 +86,7 @@ export async function workspaceSettings(engine: FolderEngine): Promise<void> {
     [
       { label: 'Check', description: check ?? (check === null ? 'none' : 'not chosen yet'), edit: undefined },
       { label: 'Files to copy', description: copyFiles.join(', ') || 'none', edit: editCopyFiles },
-      { label: 'Remembered hosts', description: count(Object.keys(hosts).length, 'answer'), edit: editHosts },
+      { label: 'Remembered hosts', description: plural(Object.keys(hosts).length, 'answer'), edit: editHosts },
       { label: 'Unconfined agents', description: allowUnconfined ? 'allowed' : 'refused', edit: toggleUnconfined },
       { label: 'Tasks at once', description: String(concurrency), edit: editConcurrency },
     ],

@@ -12,9 +12,8 @@ import { OMP_PROVIDERS } from './omp-providers.ts';
 /** OMP reads its system prompt once, at its start. It gets this mark, for which the relay puts each task's instructions. */
 const INSTRUCTIONS_MARK = `instructions-${randomUUID()}`;
 
-/** Servers that OMP would probe for, and the tools whose project files it would load code or settings from. */
-const DISABLED_PROVIDERS =
-  `ollama llama.cpp lm-studio agent-plugins agents agents-md native claude claude-md claude-plugins
+/** The tools whose project files OMP would load code or settings from. */
+const PROJECT_FILE_SOURCES = `agent-plugins agents agents-md native claude claude-md claude-plugins
   cline codex cursor gemini github mcp-json omp-plugins opencode ssh-json vscode windsurf`.split(/\s+/);
 
 /** Names the user's MCP servers that the task has, for the extension that waits for their tools. */
@@ -22,7 +21,7 @@ const SERVERS_FILE = 'mcp-servers.json';
 
 function workerConfig(guarded: boolean): object {
   return {
-    disabledProviders: [...OMP_PROVIDERS, ...DISABLED_PROVIDERS],
+    disabledProviders: [...OMP_PROVIDERS, ...PROJECT_FILE_SOURCES],
     startup: { checkUpdate: false },
     marketplace: { autoUpdate: 'off' },
     dev: { autoqa: false },

@@ -3,7 +3,8 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { messageOf } from '../../common/errors.ts';
-import { count, notify, registerCommands, reportingErrors } from '../messages.ts';
+import { plural } from '../../common/text.ts';
+import { notify, registerCommands, reportingErrors } from '../messages.ts';
 import { extensionsOf, findEditors, mergeBindings, mergeSettings, type OtherEditor } from './other-editors.ts';
 
 const FILES = [
@@ -28,7 +29,7 @@ export function registerImport(context: vscode.ExtensionContext): void {
       if (added > 0) await save(path.join(userDir, name), text);
     }
     const leftOut = files.flatMap((file) => file.leftOut);
-    const taken = files.map(({ added, noun }) => count(added, noun)).join(' and ');
+    const taken = files.map(({ added, noun }) => plural(added, noun)).join(' and ');
     notify(
       'info',
       `Imported ${taken} from ${editor.name}.${leftOut.length > 0 ? ` Left out: ${leftOut.join(', ')}.` : ''}`,
@@ -87,7 +88,7 @@ async function installExtensions(ids: string[]): Promise<void> {
       );
     }
   });
-  const summary = `Installed ${count(installed, 'extension')}.`;
+  const summary = `Installed ${plural(installed, 'extension')}.`;
   if (failures.length === 0) notify('info', summary);
   else notify('warning', `${summary} Install these from a .vsix file instead: ${failures.join('; ')}`);
 }

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
+import { plural } from '../../common/text.ts';
 import type { Engines } from '../engines.ts';
-import { count, registerCommands } from '../messages.ts';
+import { registerCommands } from '../messages.ts';
 import { addressOf, SCHEMES } from './addresses.ts';
 import type { HunkArgument } from './hunks.ts';
 import { belongsTo, mention, newest, reviewAt, saveEdits, type Review } from './review.ts';
@@ -73,7 +74,7 @@ export function registerComments(context: vscode.ExtensionContext, engines: Engi
     }));
     await review.engine.call('proposal.comment', { ...newest(review), comments });
     remove(threads);
-    mention(`Sent ${count(comments.length, 'comment')}. The review will show the next revision.`);
+    mention(`Sent ${plural(comments.length, 'comment')}. The review will show the next revision.`);
   }
 
   async function begin(argument?: Partial<HunkArgument>): Promise<void> {

@@ -3,8 +3,9 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import type { CheckResult } from '../../common/changes.ts';
 import { checkBadge } from '../../common/state.ts';
+import { plural } from '../../common/text.ts';
 import type { Install } from '../../platform/install.ts';
-import { count, notify, withProgress } from '../messages.ts';
+import { notify, withProgress } from '../messages.ts';
 import type { Comments } from './comments.ts';
 import { describeConflicts, offerWaysOut } from './conflicts.ts';
 import { newest, runOf, saveEdits, type Review } from './review.ts';
@@ -28,7 +29,7 @@ export async function approve(review: Review, tabs: ReviewTabs, comments: Commen
   const unsent = comments.pending(review);
   if (unsent > 0) {
     const choice = await ask(
-      `${count(unsent, 'comment')} not sent`,
+      `${plural(unsent, 'comment')} not sent`,
       'Approving discards them.',
       'Send',
       'Approve Anyway',
@@ -54,7 +55,7 @@ export async function approve(review: Review, tabs: ReviewTabs, comments: Commen
   const reminders = outcome.reminders.length > 0 ? ` Now run: ${outcome.reminders.join('; ')}` : '';
   notify(
     reminders ? 'warning' : 'info',
-    `Applied run ${review.runId}: ${count(outcome.files.length, 'file')}.${reminders}`,
+    `Applied run ${review.runId}: ${plural(outcome.files.length, 'file')}.${reminders}`,
     {
       Undo: () => undo(review),
     },
@@ -79,7 +80,7 @@ export async function reject({ engine, runId }: Review): Promise<void> {
 
 export async function undo({ engine, runId }: Review): Promise<void> {
   const outcome = await engine.call('proposal.undo', { runId });
-  if (outcome.status === 'undone') notify('info', `Took back run ${runId}: ${count(outcome.files.length, 'file')}.`);
+  if (outcome.status === 'undone') notify('info', `Took back run ${runId}: ${plural(outcome.files.length, 'file')}.`);
   else
     notify(
       'warning',

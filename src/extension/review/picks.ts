@@ -1,7 +1,6 @@
 import * as vscode from 'vscode';
 import { isReviewable } from '../../common/state.ts';
-import { head } from '../../common/text.ts';
-import { count } from '../messages.ts';
+import { head, plural } from '../../common/text.ts';
 import { proposalOf, type Review } from './review.ts';
 
 /** A quick pick turns `$(name)` into an icon, and requests and file names may hold that. */
@@ -14,7 +13,7 @@ export async function pickProposal(review: Review): Promise<Review | undefined> 
   const items = runs.map(({ id, request, proposal }) => ({
     runId: id,
     label: asLabel(head(request.replaceAll(/\s+/g, ' '), 100)),
-    description: `run ${id}, ${count(proposal.files.length, 'file')}`,
+    description: `run ${id}, ${plural(proposal.files.length, 'file')}`,
   }));
   const item = await vscode.window.showQuickPick(items, {
     placeHolder: 'Which proposal to review',
