@@ -9,7 +9,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { execa } from 'execa';
 import { connectEngine, type EngineClient } from '../../src/client/connect.ts';
-import { openEventLog } from '../../src/engine/store/event-log.ts';
+import { openEventLog } from '../../src/engine/log/event-log.ts';
 import { workspaceStateDir } from '../../src/platform/home.ts';
 import { writeFiles } from '../../tests/support/files.ts';
 import { isolatedEnv } from '../../tests/support/ide.ts';

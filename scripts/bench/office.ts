@@ -12,7 +12,7 @@ import type { Activity, RunEvent, RunEventBody } from '../../src/common/events.t
 import { MAX_TASKS } from '../../src/common/limits.ts';
 import { FIRST_MEMORY, type HostMessage } from '../../src/common/office-protocol.ts';
 import type { WorkspaceState } from '../../src/common/state.ts';
-import { openEventLog } from '../../src/engine/store/event-log.ts';
+import { openEventLog } from '../../src/engine/log/event-log.ts';
 import { workspaceStateDir } from '../../src/platform/home.ts';
 import { findProgram } from '../../src/platform/programs.ts';
 import { finished, planned, staffOf, started, task } from '../../tests/scene/story.ts';

@@ -8,7 +8,7 @@ import { thisInstall } from '../platform/install.ts';
 import { requirePrograms } from '../platform/programs.ts';
 import { openEngine } from './engine.ts';
 import { createRpcServer } from './server/rpc-server.ts';
-import { openEventLog } from './store/event-log.ts';
+import { openEventLog } from './log/event-log.ts';
 
 /** A command is often followed by another, which finds the engine warm. */
 const IDLE_MS = 60_000;

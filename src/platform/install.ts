@@ -12,9 +12,9 @@ export const PROGRAMS = {
   workbench: 'src/workbench/main.ts',
   'workbench-child': 'src/workbench/child.ts',
   'demo-agent': 'src/demo/main.ts',
-  'omp-wait-for-tools': 'src/engine/agents/omp-wait-for-tools.ts',
-  'omp-gateway': 'src/engine/routes/omp-gateway.ts',
-  'omp-guard': 'src/engine/agents/omp-guard.ts',
+  'omp-wait-for-tools': 'src/engine/agents/omp/omp-wait-for-tools.ts',
+  'omp-gateway': 'src/engine/agents/omp/omp-gateway.ts',
+  'omp-guard': 'src/engine/agents/omp/omp-guard.ts',
 };
 
 /** Where the parts of a built product lie. Everything is relative to `root`, so the folder can be moved. */

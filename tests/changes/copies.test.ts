@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { describe, expect, test, vi } from 'vitest';
 import { openChanges } from '../../src/engine/changes/changes.ts';
 import { shelveUnusedWorkspaces, treesToKeep } from '../../src/engine/review/storage.ts';
-import { sizeOf } from '../../src/engine/changes/disk.ts';
+import { sizeOf } from '../../src/engine/files/disk.ts';
 import { git, readFiles, tempDir, tempRepository, type Files } from '../support/files.ts';
 import { diskState, openReviewed, sh } from '../support/review.ts';
 

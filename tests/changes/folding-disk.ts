@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { openChanges } from '../../src/engine/changes/changes.ts';
-import type { Move } from '../../src/engine/changes/landing.ts';
+import type { Move } from '../../src/engine/changes/landing/landing.ts';
 import { scratchFolder } from '../support/isolated.ts';
 import { diskState, numbered, sh } from '../support/review.ts';
 

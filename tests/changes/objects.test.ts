@@ -1,10 +1,10 @@
 import { execFileSync } from 'node:child_process';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { nameToBytes, splitFields } from '../../src/engine/changes/names.ts';
-import { batchReader, idOf, MAX_LOOSE } from '../../src/engine/changes/objects.ts';
-import { openStore, parseDeltas, type Edits } from '../../src/engine/changes/store.ts';
-import { EMPTY_TREE } from '../../src/engine/changes/trees.ts';
+import { nameToBytes, splitFields } from '../../src/engine/files/names.ts';
+import { batchReader, idOf, MAX_LOOSE } from '../../src/engine/changes/store/objects.ts';
+import { openStore, parseDeltas, type Edits } from '../../src/engine/changes/store/store.ts';
+import { EMPTY_TREE } from '../../src/engine/changes/store/trees.ts';
 import { tempDir } from '../support/files.ts';
 
 // Git sorts a folder as if its name ended in a slash, which lies between "." and "0", and by bytes, not by characters.

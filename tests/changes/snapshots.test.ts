@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { openChanges } from '../../src/engine/changes/changes.ts';
-import { sizeOf } from '../../src/engine/changes/disk.ts';
+import { sizeOf } from '../../src/engine/files/disk.ts';
 import { git, readFiles, tempDir, tempRepository, writeFiles } from '../support/files.ts';
 import { diskState, openReviewed, sh } from '../support/review.ts';
 

@@ -4,7 +4,7 @@ import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { isActive, workTasks } from '../../src/common/state.ts';
 import { readVerdicts } from '../../src/engine/orchestrator/criteria.ts';
-import { cursorRule } from '../../src/engine/orchestrator/instructions.ts';
+import { cursorRule } from '../../src/engine/tasks/instructions.ts';
 import { task } from '../support/engine.ts';
 import { tempDir } from '../support/files.ts';
 import { isPlanning, taskIdOf } from '../support/shop.ts';

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { dist } from '../../scripts/repository.ts';
-import { OMP_PROVIDERS } from '../../src/engine/agents/omp-providers.ts';
+import { OMP_PROVIDERS } from '../../src/engine/agents/omp/omp-providers.ts';
 import { task } from '../support/engine.ts';
 import { tempDir } from '../support/files.ts';
 import { processesRunning } from '../support/running.ts';

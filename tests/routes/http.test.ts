@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { Response } from 'undici';
 import { expect, onTestFinished, test } from 'vitest';
-import { laneFor } from '../../src/engine/routes/lanes.ts';
+import { laneFor } from '../../src/engine/relay/lanes.ts';
 import { failureOf } from '../../src/platform/model-failure.ts';
 import { task } from '../support/engine.ts';
 import { startFakeModel } from '../support/fake-model.ts';

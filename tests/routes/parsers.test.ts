@@ -1,8 +1,8 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { readResult } from '../../src/engine/routes/agent-result.ts';
-import { applyEdits, readEdits } from '../../src/engine/routes/model-edits.ts';
-import { namedIn } from '../../src/engine/routes/model-files.ts';
+import { readResult } from '../../src/engine/agents/agent-result.ts';
+import { applyEdits, readEdits } from '../../src/engine/agents/model/model-edits.ts';
+import { namedIn } from '../../src/engine/agents/model/model-files.ts';
 
 const seeded = { seed: 6, numRuns: 200 };
 const whole = {

@@ -1,4 +1,4 @@
-import { OMP_PROVIDERS } from '../../src/engine/agents/omp-providers.ts';
+import { OMP_PROVIDERS } from '../../src/engine/agents/omp/omp-providers.ts';
 import { writeFiles } from './files.ts';
 
 /** Gives a HOME the OMP settings of a user with every provider off, so that OMP looks for no catalog or local server. */

@@ -7,7 +7,7 @@ import { METHODS, type EngineCall } from '../../src/common/engine-api.ts';
 import { openChanges } from '../../src/engine/changes/changes.ts';
 import type { FollowUp, ReviewContext } from '../../src/engine/review/review-context.ts';
 import { makeProposal, openReview } from '../../src/engine/review/review.ts';
-import { openEventLog } from '../../src/engine/store/event-log.ts';
+import { openEventLog } from '../../src/engine/log/event-log.ts';
 import { tempDir } from './files.ts';
 
 export const sh = (cwd: string, script: string) =>

@@ -5,15 +5,15 @@ import { endpointOf } from '../../platform/model-endpoint.ts';
 import { resolveRoute } from '../../platform/resolve-route.ts';
 import { readUserSettings, type UserSettings } from '../../platform/user-settings.ts';
 import { requirePermitted } from '../policy/admission.ts';
-import { offerMcpServers } from '../routes/mcp-servers.ts';
-import { askOverHttp, modelAgent, type Ask } from '../routes/model-runner.ts';
-import { ollamaDoor } from '../routes/ollama-door.ts';
-import { ompLoginEndpoint } from '../routes/omp-login.ts';
-import { furnishingOf, launchOf, notInstalled } from '../routes/programs.ts';
-import { startAcpAgent } from './acp-runner.ts';
-import type { AgentSetting, Runner } from './agent.ts';
-import { commandAgent, runCommand, type Command } from './command-runner.ts';
-import { ompRunner } from './omp-runner.ts';
+import { offerMcpServers } from './mcp-servers.ts';
+import { askOverHttp, modelAgent, type Ask } from './model/model-runner.ts';
+import { ollamaDoor } from '../relay/ollama-door.ts';
+import { ompLoginEndpoint } from './omp/omp-login.ts';
+import { furnishingOf, launchOf, notInstalled } from './launch.ts';
+import { startAcpAgent } from './acp/acp-runner.ts';
+import type { AgentSetting, Runner } from '../desks/agent.ts';
+import { commandAgent, runCommand, type Command } from './command/command-runner.ts';
+import { ompRunner } from './omp/omp-runner.ts';
 
 type MakeRunner = (route: Command, setting: AgentSetting, settings: UserSettings) => Runner;
 

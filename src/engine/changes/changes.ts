@@ -3,18 +3,18 @@ import path from 'node:path';
 import PQueue from 'p-queue';
 import type { FileChange, UnsavedBuffer } from '../../common/changes.ts';
 import { messageOf } from '../../common/errors.ts';
-import { COPIES, openPool, type Copy, type CopyOptions } from './copies.ts';
-import { diffTrees, patchTrees } from './diff.ts';
-import { isDiskFull, removeAll, type Entry } from './disk.ts';
-import { isListed } from './extras.ts';
-import { readJournal, type Purpose } from './journal.ts';
-import { planLanding, type Landing, type Move } from './landing.ts';
-import { MAX_TEXT_BYTES } from './limits.ts';
-import { mergeTrees, type Merged } from './merge.ts';
-import { settleJournal } from './recover.ts';
-import { openStore, type Edits } from './store.ts';
+import { COPIES, openPool, type Copy, type CopyOptions } from './copies/copies.ts';
+import { diffTrees, patchTrees } from './store/diff.ts';
+import { isDiskFull, removeAll, type Entry } from '../files/disk.ts';
+import { isListed } from './copies/extras.ts';
+import { readJournal, type Purpose } from './landing/journal.ts';
+import { planLanding, type Landing, type Move } from './landing/landing.ts';
+import { MAX_TEXT_BYTES } from '../files/limits.ts';
+import { mergeTrees, type Merged } from './merge/merge.ts';
+import { settleJournal } from './landing/recover.ts';
+import { openStore, type Edits } from './store/store.ts';
 import { openWorkspace, SCAN_FILE, type Place } from './workspace.ts';
-import { NOTHING_WRITTEN, writeLanding, type WriteOptions } from './write.ts';
+import { NOTHING_WRITTEN, writeLanding, type WriteOptions } from './landing/write.ts';
 
 export interface Changes {
   /** The tree of what the user sees now. */

@@ -3,14 +3,14 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { UnsavedBuffer } from '../../common/changes.ts';
 import { isSecretFile } from '../../privacy/secret-files.ts';
-import { FILE, isGone, LINK, statOf } from './disk.ts';
-import { ignores, type Rules } from './ignore-rules.ts';
-import { formatSize, MAX_FILE_BYTES, nameLargest } from './limits.ts';
-import { isCurrent, listFolder, type Listing } from './listing.ts';
-import { childOf, isInnerPath, onDisk, parentOf } from './names.ts';
-import { readRepository, repositoryAround } from './repository.ts';
-import { loadScan, NO_SCAN, saveScan, scan, survey, type Scan } from './scan.ts';
-import type { Edits, Store } from './store.ts';
+import { FILE, isGone, LINK, statOf } from '../files/disk.ts';
+import { ignores, type Rules } from '../files/ignore-rules.ts';
+import { formatSize, MAX_FILE_BYTES, nameLargest } from '../files/limits.ts';
+import { isCurrent, listFolder, type Listing } from '../files/listing.ts';
+import { childOf, isInnerPath, onDisk, parentOf } from '../files/names.ts';
+import { readRepository, repositoryAround } from '../files/repository.ts';
+import { loadScan, NO_SCAN, saveScan, scan, survey, type Scan } from './store/scan.ts';
+import type { Edits, Store } from './store/store.ts';
 
 export interface Place {
   /** Real paths, all three. */

@@ -1,7 +1,7 @@
 import type { ChildProcess } from 'node:child_process';
 import type { RequestListener } from 'node:http';
 import type { LeftOut, Warning } from '../../common/changes.ts';
-import type { Agent, AgentContext } from '../agents/agent.ts';
+import type { Agent, AgentContext } from './agent.ts';
 import type { Login, Sandbox } from '../sandbox/sandbox.ts';
 
 /** An agent's process that can outlast a task. */

@@ -1,6 +1,6 @@
 // Hands out desks. An agent's start is the dearest step of a task, so those with a resident start early and are reused.
 import { hash } from 'node:crypto';
-import type { Mandate, Office } from '../orchestrator/office.ts';
+import type { Mandate, Office } from '../tasks/office.ts';
 import type { Desk, DeskPlan, DeskRequest } from './desk.ts';
 import { occupy } from './occupy.ts';
 import { openStation, type Premises, type Station } from './station.ts';

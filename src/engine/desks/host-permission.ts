@@ -1,4 +1,4 @@
-import type { Mandate, Office } from '../orchestrator/office.ts';
+import type { Mandate, Office } from '../tasks/office.ts';
 
 const MAX_OPEN_QUESTIONS = 10;
 

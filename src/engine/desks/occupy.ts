@@ -1,5 +1,5 @@
 import type { RequestListener } from 'node:http';
-import type { Mandate, Office } from '../orchestrator/office.ts';
+import type { Mandate, Office } from '../tasks/office.ts';
 import type { Desk, DeskRequest } from './desk.ts';
 import { allowHost } from './host-permission.ts';
 import type { Station } from './station.ts';

@@ -4,7 +4,7 @@ import type { LiveWorkspace } from '../../common/memory.ts';
 import { fenced, head, paragraphs, tail } from '../../common/text.ts';
 import { isInside, realPath } from '../../platform/real-path.ts';
 import { readExclusions } from '../../privacy/exclusions.ts';
-import { secrets } from '../privacy/secrets.ts';
+import { secrets } from '../secrets/secrets.ts';
 
 const MAX_LISTED = 30;
 const MAX_TEXT_CHARS = 4000;

@@ -2,7 +2,7 @@
 import { hash } from 'node:crypto';
 import type { DatabaseSync } from 'node:sqlite';
 import { messageOf } from '../../common/errors.ts';
-import { breathe } from '../changes/disk.ts';
+import { breathe } from '../files/disk.ts';
 import type { EmbeddingsServer } from './embeddings.ts';
 
 const BATCH_TEXTS = 32;

@@ -4,10 +4,10 @@ import { detectCheck } from '../checks/detect-check.ts';
 import { withEnvironments } from '../checks/project-files.ts';
 import { runCheck } from '../checks/run-check.ts';
 import type { Desk } from '../desks/desk.ts';
-import { runnable } from '../privacy/secrets.ts';
+import { runnable } from '../secrets/secrets.ts';
 import { addTask, likeliestAuthor } from './add-task.ts';
-import { isGuarded } from './attend.ts';
-import type { Shift } from './office.ts';
+import { isGuarded } from '../tasks/attend.ts';
+import type { Shift } from '../tasks/office.ts';
 
 type Checker = Pick<Shift, 'office' | 'runId' | 'mandate' | 'signal'>;
 

@@ -2,9 +2,9 @@ import type { Proposal } from '../../common/changes.ts';
 import { PLANNING_TASK, REPORT_TASK } from '../../common/plan.ts';
 import { checkBadge, workTasks, type Run } from '../../common/state.ts';
 import { head, paragraphs } from '../../common/text.ts';
-import { attend, routeOf } from './attend.ts';
+import { attend, routeOf } from '../tasks/attend.ts';
 import { patchText } from './criteria.ts';
-import type { Shift } from './office.ts';
+import type { Shift } from '../tasks/office.ts';
 import { managingTurn } from './planning.ts';
 import { reportPrompt } from './prompts.ts';
 

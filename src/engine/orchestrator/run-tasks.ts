@@ -1,10 +1,10 @@
 import { addAbortListener } from 'node:events';
 import { messageOf } from '../../common/errors.ts';
 import { workTasks, type Run, type Task } from '../../common/state.ts';
-import type { Image } from '../agents/agent.ts';
-import { attend } from './attend.ts';
+import type { Image } from '../desks/agent.ts';
+import { attend } from '../tasks/attend.ts';
 import { combine } from './combine.ts';
-import type { Shift } from './office.ts';
+import type { Shift } from '../tasks/office.ts';
 import { taskPrompt } from './prompts.ts';
 import { warmSuccessors } from './warm-up.ts';
 

@@ -2,9 +2,9 @@ import { setMaxListeners } from 'node:events';
 import type { Attachment } from '../../common/engine-api.ts';
 import { MANAGING_TURNS, PLANNING_TASK } from '../../common/plan.ts';
 import { isActive, type Run } from '../../common/state.ts';
-import { readAttachments } from './attachments.ts';
+import { readAttachments } from '../log/attachments.ts';
 import { Cancelled, drive, isStranded } from './drive.ts';
-import type { Mandate, Office, Shift } from './office.ts';
+import type { Mandate, Office, Shift } from '../tasks/office.ts';
 
 const LONGEST_RESCUE_DELAY_MS = 60_000;
 

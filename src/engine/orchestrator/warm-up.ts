@@ -2,9 +2,9 @@ import type { Role } from '../../common/roles.ts';
 import { runnerFor } from '../agents/runners.ts';
 import { admit, concurrencyOf, routingFor, type Routing } from '../policy/admission.ts';
 import type { Handlers } from '../server/handlers.ts';
-import { routeOf, settingOf } from './attend.ts';
+import { routeOf, settingOf } from '../tasks/attend.ts';
 import { workSoFar } from './combine.ts';
-import type { Mandate, Office, Shift } from './office.ts';
+import type { Mandate, Office, Shift } from '../tasks/office.ts';
 
 /** Starts the agents that tasks of these roles will need, as many as can work at once. No model hears of it. */
 export async function warmUp(

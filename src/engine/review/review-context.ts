@@ -3,7 +3,7 @@ import type { Editor } from '../../common/engine-api.ts';
 import type { Rework } from '../../common/events.ts';
 import type { WorkerRole } from '../../common/roles.ts';
 import type { Caller } from '../server/handlers.ts';
-import type { EventLog } from '../store/event-log.ts';
+import type { EventLog } from '../log/event-log.ts';
 
 export interface FollowUp {
   role: WorkerRole;

@@ -3,7 +3,7 @@ import PQueue from 'p-queue';
 import type { Method } from '../../common/engine-api.ts';
 import { isReviewable } from '../../common/state.ts';
 import type { Changes } from '../changes/changes.ts';
-import type { Landing } from '../changes/landing.ts';
+import type { Landing } from '../changes/landing/landing.ts';
 import type { Handlers } from '../server/handlers.ts';
 import { decisionHandlers, landingOf, logConflicts, type Reviewer } from './decide.ts';
 import { commentTasks, reworkTask } from './follow-ups.ts';

@@ -5,8 +5,8 @@ import type { Finding } from '../../common/engine-api.ts';
 import { isActive, isReviewable, UNDO_DAYS, type Run, type WorkspaceState } from '../../common/state.ts';
 import { plural } from '../../common/text.ts';
 import { shelve } from '../changes/changes.ts';
-import { sizeOf } from '../changes/disk.ts';
-import { openEventLog } from '../store/event-log.ts';
+import { sizeOf } from '../files/disk.ts';
+import { openEventLog } from '../log/event-log.ts';
 
 const UNDO_MS = UNDO_DAYS * 86_400_000;
 

@@ -1,5 +1,5 @@
 import type { EventsNotification } from '../../common/engine-api.ts';
-import type { EventLog } from '../store/event-log.ts';
+import type { EventLog } from '../log/event-log.ts';
 import type { Peer } from './rpc-server.ts';
 
 /**

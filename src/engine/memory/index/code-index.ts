@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { FileHit, IndexStatus } from '../../../common/memory.ts';
 import { head } from '../../../common/text.ts';
-import { breathe } from '../../changes/disk.ts';
+import { breathe } from '../../files/disk.ts';
 import type { EmbeddingsServer } from '../embeddings.ts';
 import { fuse } from '../fusion.ts';
 import { openSimilarity, type Item } from '../similarity.ts';

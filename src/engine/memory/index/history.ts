@@ -1,6 +1,6 @@
 // What recent commits say about files: which change often, and which were changed under subjects like the query.
-import { runGit } from '../../changes/git.ts';
-import { splitFields } from '../../changes/names.ts';
+import { runGit } from '../../files/git.ts';
+import { splitFields } from '../../files/names.ts';
 import { termsOf } from '../terms.ts';
 
 const MAX_COMMITS = 2000;

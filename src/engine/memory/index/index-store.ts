@@ -2,7 +2,7 @@
 // because FTS5's own bm25() reads a row's size for every match and knows nothing of files.
 import fs from 'node:fs';
 import { DatabaseSync } from 'node:sqlite';
-import { nameFromBytes, nameToBytes } from '../../changes/names.ts';
+import { nameFromBytes, nameToBytes } from '../../files/names.ts';
 import { kindOf, type FileKind } from './file-kind.ts';
 import { ROWS_PER_FILE } from './file-rows.ts';
 

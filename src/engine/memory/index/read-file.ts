@@ -1,7 +1,7 @@
 import fs from 'node:fs';
-import { isGone, isUnreadable, stampOf, statOf } from '../../changes/disk.ts';
-import { onDisk } from '../../changes/names.ts';
-import { secrets } from '../../privacy/secrets.ts';
+import { isGone, isUnreadable, stampOf, statOf } from '../../files/disk.ts';
+import { onDisk } from '../../files/names.ts';
+import { secrets } from '../../secrets/secrets.ts';
 
 /** A larger file is found by its path alone. */
 const MAX_FILE_BYTES = 4 * 1024 * 1024;

@@ -5,11 +5,11 @@ import path from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { readIgnoreFiles, type IsExcluded } from '../../../privacy/exclusions.ts';
 import { isSecretFile } from '../../../privacy/secret-files.ts';
-import { statOf } from '../../changes/disk.ts';
-import { ignores, type Rules } from '../../changes/ignore-rules.ts';
-import { listFolder } from '../../changes/listing.ts';
-import { childOf, isGitName, onDisk, parentOf } from '../../changes/names.ts';
-import { readRepository, repositoryAround } from '../../changes/repository.ts';
+import { statOf } from '../../files/disk.ts';
+import { ignores, type Rules } from '../../files/ignore-rules.ts';
+import { listFolder } from '../../files/listing.ts';
+import { childOf, isGitName, onDisk, parentOf } from '../../files/names.ts';
+import { readRepository, repositoryAround } from '../../files/repository.ts';
 import { SHARED_NOTES_FOLDER } from '../notes/note-files.ts';
 
 /** The kernel drops events silently once 16,384 are queued, so a burst far smaller than that is no longer believed. */

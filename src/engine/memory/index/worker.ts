@@ -2,7 +2,7 @@
 import { parentPort, workerData, type MessagePort } from 'node:worker_threads';
 import { createMessageConnection, PortMessageReader, PortMessageWriter, ResponseError } from 'vscode-jsonrpc/node';
 import { messageOf } from '../../../common/errors.ts';
-import { secrets } from '../../privacy/secrets.ts';
+import { secrets } from '../../secrets/secrets.ts';
 import { openCodeIndex, type CodeIndex, type IndexPlace, type Query } from './code-index.ts';
 import { deleteIndex, isDamage } from './index-store.ts';
 

@@ -1,9 +1,9 @@
 // The files that notes concern.
 import path from 'node:path';
 import { isSecretFile } from '../../../privacy/secret-files.ts';
-import { entryOnDisk, isGone, isUnreadable, stampOf, statOf } from '../../changes/disk.ts';
-import { MAX_TEXT_BYTES } from '../../changes/limits.ts';
-import { isInnerPath } from '../../changes/names.ts';
+import { entryOnDisk, isGone, isUnreadable, stampOf, statOf } from '../../files/disk.ts';
+import { MAX_TEXT_BYTES } from '../../files/limits.ts';
+import { isInnerPath } from '../../files/names.ts';
 
 /** Where notes are exported to. */
 export const SHARED_NOTES_FOLDER = '.gomi-ide/memory';

@@ -2,8 +2,8 @@
 import { randomBytes } from 'node:crypto';
 import type { KeptNote, NoteDraft } from '../../../common/memory.ts';
 import type { UserSettings } from '../../../platform/user-settings.ts';
-import { secrets } from '../../privacy/secrets.ts';
-import type { EventLog } from '../../store/event-log.ts';
+import { secrets } from '../../secrets/secrets.ts';
+import type { EventLog } from '../../log/event-log.ts';
 import type { EmbeddingsServer } from '../embeddings.ts';
 import { fuse } from '../fusion.ts';
 import { openSimilarity } from '../similarity.ts';

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { draftSchema, type KeptNote, type MemoryResults, type NoteDraft } from '../../../common/memory.ts';
 import { parseAs } from '../../../common/parse.ts';
-import { obstacleAbove, readSmallFile, statOf } from '../../changes/disk.ts';
+import { obstacleAbove, readSmallFile, statOf } from '../../files/disk.ts';
 import { SHARED_NOTES_FOLDER } from './note-files.ts';
 import type { NewNote, Notebook, NoteRules } from './notebook.ts';
 

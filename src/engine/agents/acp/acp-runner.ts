@@ -1,0 +1,142 @@
+import { once } from 'node:events';
+import { Readable, Writable } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
+import * as acp from '@agentclientprotocol/sdk';
+import { z } from 'zod';
+import { messageOf } from '../../../common/errors.ts';
+import type { RouteDefinition } from '../../../common/routes.ts';
+import { head, paragraphs } from '../../../common/text.ts';
+import type { Resident } from '../../desks/desk.ts';
+import { needsLogin, openSession } from './acp-session.ts';
+import type { Sandbox } from '../../sandbox/sandbox.ts';
+import { followUpdates, type Updates } from './acp-updates.ts';
+import type { Agent, AgentContext } from '../../desks/agent.ts';
+import { exitError, keepTail } from '../../sandbox/process-output.ts';
+
+export interface AcpProgram {
+  /** For error messages. */
+  name: string;
+  argv: readonly string[];
+  env?: Record<string, string>;
+  /** It has the role's instructions already, so the first prompt need not carry them. */
+  instructed?: boolean;
+  /** For another maker's agent, whose requests pass no relay. */
+  route?: RouteDefinition;
+}
+
+/** Not yet in the stable protocol, though most agents send it. */
+const usageSchema = z.object({ usage: z.object({ totalTokens: z.number() }) });
+
+const UNFINISHED: Partial<Record<acp.StopReason, string>> = {
+  max_tokens: "The model's reply was cut off at its output limit. Split the task, or use a model with a higher limit.",
+  max_turn_requests: 'The agent reached its own limit of steps before it finished. Split the task and try again.',
+  refusal: 'The model refused the task. Reword the request, or use another model.',
+};
+
+/** Starts an Agent Client Protocol process for one task, and opens a conversation with it. */
+export async function startAcpAgent(program: AcpProgram, sandbox: Sandbox, context: AgentContext): Promise<Agent> {
+  const env = { ...program.env, GOMI_TASK_ID: context.taskId };
+  return (await startAcpProcess({ ...program, env }, sandbox)).converse(context);
+}
+
+/** Starts an Agent Client Protocol process in the sandbox. It holds one conversation at a time. */
+export async function startAcpProcess(program: AcpProgram, sandbox: Sandbox): Promise<Resident> {
+  const child = sandbox.spawn(program.argv, program.env);
+  const stderr = keepTail(child.stderr, 4000);
+  const exited = once(child, 'close').catch(() => {});
+  let current: { sessionId: string; context: AgentContext; updates: Updates } | undefined;
+  let spent = false;
+  const failsOn = program.route?.failsOn ? new RegExp(program.route.failsOn) : undefined;
+  let marked = false;
+  const connection = acp
+    .client({ name: 'gomi' })
+    .onNotification('session/update', ({ params }) => {
+      spent ||= 'kind' in params.update && params.update.kind === 'execute';
+      if (params.sessionId !== current?.sessionId) return;
+      marked ||= failsOn?.test(JSON.stringify(params.update._meta ?? {})) ?? false;
+      current.updates.take(params.update);
+    })
+    .onRequest('session/request_permission', ({ params }) =>
+      params.sessionId === current?.sessionId ? decide(params, current.context) : { outcome: { outcome: 'cancelled' } },
+    )
+    .connect(acp.ndJsonStream(Writable.toWeb(child.stdin), Readable.toWeb(child.stdout) as ReadableStream<Uint8Array>));
+  const { agent } = connection;
+
+  const failure = (cause: string, isLogin = /\b401\b/.test(cause)): Error => {
+    const next = program.route && ((isLogin && program.route.signIn) || 'Mend the cause, then retry the task.');
+    return new Error(`${program.name} failed: ${head(cause, 2000)}${next ? `\n${next}` : ''}`);
+  };
+
+  /** A closed connection says nothing of why; the process's status and output do. */
+  const explain = async (error: unknown): Promise<never> => {
+    if (connection.signal.aborted) await Promise.race([exited, sleep(2000)]);
+    if (child.exitCode !== null || child.signalCode) throw exitError(program.name, child, stderr());
+    const details = error instanceof acp.RequestError && error.data ? ` ${JSON.stringify(error.data)}` : '';
+    throw failure(messageOf(error) + details, needsLogin(error));
+  };
+
+  const { agentCapabilities } = await agent
+    .request('initialize', { protocolVersion: acp.PROTOCOL_VERSION, clientCapabilities: {} })
+    .catch(explain);
+  const takesHttp = agentCapabilities?.mcpCapabilities?.http;
+  const officeServer: acp.McpServer[] = [{ type: 'http', name: 'gomi', url: `${sandbox.serviceUrl}/mcp`, headers: [] }];
+
+  async function converse(context: AgentContext): Promise<Agent> {
+    const servers = [...officeServer, ...(context.mcpServers ?? [])].filter(
+      (server) => takesHttp || 'command' in server,
+    );
+    const sessionId = await openSession(agent, sandbox, servers, program).catch(explain);
+    const updates = followUpdates(context.reporter);
+    current = { sessionId, context, updates };
+    let instructions = program.instructed ? undefined : context.instructions;
+    return {
+      async prompt(text, images = []) {
+        const seen = agentCapabilities?.promptCapabilities?.image ? images : [];
+        const blind =
+          seen.length < images.length && 'The user attached images that you cannot be shown. Say so if it matters.';
+        const prompt: acp.ContentBlock[] = [
+          { type: 'text', text: paragraphs(instructions, text, blind) },
+          ...seen.map(({ mimeType, base64 }) => ({ type: 'image' as const, mimeType, data: base64 })),
+        ];
+        instructions = undefined;
+        marked = false;
+        const response = await agent.request('session/prompt', { sessionId, prompt }).catch(explain);
+        const { stopReason } = response;
+        const tokens = usageSchema.safeParse(response).data?.usage.totalTokens;
+        if (tokens && program.route) context.reporter.used({ tokens });
+        if (UNFINISHED[stopReason]) throw new Error(UNFINISHED[stopReason]);
+        const reply = updates.endTurn();
+        if (marked) throw failure(reply || 'it gave no reason');
+        if (program.route && stopReason === 'end_turn' && !updates.hasWorked())
+          throw failure('it ended its turn without a word or a tool call.');
+        return reply;
+      },
+      interrupt: () => void agent.notify('session/cancel', { sessionId }).catch(() => {}),
+    };
+  }
+
+  async function forget(): Promise<void> {
+    const sessionId = current?.sessionId;
+    current = undefined;
+    if (sessionId) await agent.request('session/close', { sessionId });
+  }
+  return { process: child, converse, forget, isSpent: () => spent };
+}
+
+/** Inside a sandbox an agent may do anything. Without one, the user decides on each step that asks. */
+async function decide(
+  request: acp.RequestPermissionRequest,
+  context: AgentContext,
+): Promise<acp.RequestPermissionResponse> {
+  const { title, rawInput } = request.toolCall;
+  const allowed =
+    !context.guarded ||
+    (await context.reporter.ask({
+      kind: 'command',
+      // The title is cut short, so the whole input is shown: the environment and the folder matter too.
+      text: `No sandbox works here. Run this with your own rights?\n${rawInput ? JSON.stringify(rawInput, null, 2) : title}`,
+      options: ['Allow', 'Deny'],
+    })) === 'Allow';
+  const option = request.options.find(({ kind }) => kind === (allowed ? 'allow_once' : 'reject_once'));
+  return { outcome: option ? { outcome: 'selected', optionId: option.optionId } : { outcome: 'cancelled' } };
+}

@@ -1,0 +1,70 @@
+// The MCP servers that the user has allowed for workers. A project's own files can add none.
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { Readable } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
+import type { McpServer } from '@agentclientprotocol/sdk';
+import { messageOf } from '../../common/errors.ts';
+import { httpFetch } from '../../platform/model-http.ts';
+import type { UserSettings } from '../../platform/user-settings.ts';
+import type { AgentContext } from '../desks/agent.ts';
+import { closing, readBody } from '../relay/model-relay.ts';
+import type { Desk } from '../desks/desk.ts';
+import { passed } from './launch.ts';
+
+const PROTOCOL_HEADER = /^(accept|content-type|last-event-id|mcp-.*)$/;
+
+/** A command runs in the sandbox. A URL is reached through the engine, which adds its headers. */
+export function offerMcpServers(servers: UserSettings['mcpServers'], desk: Desk, context: AgentContext): McpServer[] {
+  return Object.entries(servers).map(([name, server]): McpServer => {
+    const { url, command: [command = '', ...args] = [] } = server;
+    if (!url) {
+      const variables = Object.entries({ ...passed(server.passEnv, context.env), ...server.env });
+      return { name, command, args, env: variables.map(([key, value]) => ({ name: key, value })) };
+    }
+    const fill = (_: string, variable: string): string => {
+      const value = context.env[variable];
+      if (!value)
+        throw new Error(`The MCP server "${name}" needs the variable ${variable}. Set it, or remove the server.`);
+      return value;
+    };
+    const headers = Object.entries(server.headers ?? {}).map(([key, value]): Header => [
+      key,
+      value.replace(/\$\{(\w+)\}/g, fill),
+    ]);
+    const prefix = `/servers/${name}/`;
+    desk.serve(prefix, (request, response) => void forward({ name, url, headers }, request, response, context));
+    return { type: 'http', name, url: desk.sandbox.serviceUrl + prefix, headers: [] };
+  });
+}
+
+type Header = [name: string, value: string];
+
+async function forward(
+  { name, url, headers }: { name: string; url: string; headers: Header[] },
+  request: IncomingMessage,
+  response: ServerResponse,
+  context: AgentContext,
+): Promise<void> {
+  const ofProtocol = (all: Iterable<[string, unknown]>): Header[] =>
+    [...all].flatMap(([key, value]) => (PROTOCOL_HEADER.test(key) ? [[key, String(value)]] : []));
+  const signal = closing(response, context.signal);
+  const { method } = request;
+  // An agent would go on without the server's tools, and say nothing of it.
+  const tell = (reason: string): void => {
+    if (method !== 'POST' || signal.aborted) return;
+    const title = `The MCP server "${name}" failed: ${reason}`;
+    context.reporter.tool({ callId: `mcp-${name}`, activity: 'waiting', title, status: 'failed' });
+  };
+  try {
+    const body = method === 'POST' ? await readBody(request) : undefined;
+    const all = [...ofProtocol(Object.entries(request.headers)), ...headers];
+    const answer = await httpFetch(url, { method, headers: all, body, signal, redirect: 'error' }, context.env);
+    if (!answer.ok) tell(`HTTP ${answer.status}`);
+    response.writeHead(answer.status, ofProtocol(answer.headers).flat()).flushHeaders();
+    await pipeline(Readable.from(answer.body ?? []), response);
+  } catch (error) {
+    // A refused header would be quoted, key and all, so only a network's own error is shown.
+    tell(error instanceof Error && error.cause ? messageOf(error.cause) : 'check its url and headers');
+    response.destroy();
+  }
+}

@@ -1,0 +1,50 @@
+import type { FileChange } from '../../../common/changes.ts';
+import { formatSize, MAX_READ_BYTES } from '../../files/limits.ts';
+import { splitFields } from '../../files/names.ts';
+import { parseDeltas, RENAMES, type Edits, type Store } from './store.ts';
+
+export async function diffTrees(store: Store, from: string, to: string): Promise<FileChange[]> {
+  if (from === to) return [];
+  const fields = splitFields(await store.git(['diff-tree', '-r', '-z', '--raw', '--numstat', ...RENAMES, from, to]));
+  let at = 0;
+  return parseDeltas(fields).map(({ path, from: oldPath, before, after }) => {
+    const [added, removed] = (fields[at] ?? '').split('\t');
+    const renamed = oldPath !== path;
+    at += renamed ? 3 : 1;
+    return {
+      path,
+      change: renamed ? 'renamed' : !before ? 'added' : after ? 'modified' : 'deleted',
+      ...(renamed && { from: oldPath }),
+      added: Number(added) || 0,
+      removed: Number(removed) || 0,
+      binary: added === '-',
+      ...(before && after && before.mode !== after.mode && { mode: { from: before.mode, to: after.mode } }),
+    };
+  });
+}
+
+/** `from` with the change to one file alone. A rename answers to both of its paths. */
+async function withOnly(store: Store, from: string, to: string, path: string): Promise<string> {
+  const edits: Edits = new Map();
+  for (const delta of await store.deltas(from, to)) {
+    if (delta.path === path || delta.from === path) edits.set(delta.from, undefined).set(delta.path, delta.after);
+  }
+  return store.edit(from, edits);
+}
+
+/** A patch that `git apply` takes, binaries and modes included. */
+export async function patchTrees(store: Store, from: string, to: string, path?: string): Promise<Buffer> {
+  // A tree with just that change stands in for a pathspec, which cannot spell every name.
+  const target = path === undefined ? to : await withOnly(store, from, to, path);
+  const chunks: Buffer[] = [];
+  let size = 0;
+  await store.git(['diff-tree', '-r', '--patch', '--binary', ...RENAMES, from, target], {
+    onOutput(chunk) {
+      size += chunk.length;
+      if (size > MAX_READ_BYTES)
+        throw new Error(`The patch is larger than ${formatSize(MAX_READ_BYTES)}. Review it one file at a time.`);
+      chunks.push(chunk);
+    },
+  });
+  return Buffer.concat(chunks);
+}

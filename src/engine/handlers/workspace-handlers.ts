@@ -1,0 +1,46 @@
+import { existsSync, readFileSync } from 'node:fs';
+import path from 'node:path';
+import { DEMO_REQUEST, SAMPLE_NAME } from '../../common/demo.ts';
+import type { EngineInfo, Finding } from '../../common/engine-api.ts';
+import { storageFinding } from '../review/storage.ts';
+import { routeInfo } from '../policy/route-info.ts';
+import type { Caller, Handlers } from '../server/handlers.ts';
+import type { Office } from '../tasks/office.ts';
+
+const MAX_MENTIONS = 20;
+
+export function engineInfo({ workspace, confinement }: Office, { env }: Caller): EngineInfo {
+  const manifest = path.join(workspace, 'package.json');
+  const isSample = existsSync(manifest) && readFileSync(manifest, 'utf8').includes(`"${SAMPLE_NAME}"`);
+  return {
+    workspace,
+    confinement,
+    pid: process.pid,
+    ...routeInfo(env),
+    demoRequest: isSample ? DEMO_REQUEST : undefined,
+  };
+}
+
+export function workspaceHandlers(
+  { log, changes, stateDir }: Office,
+  sandbox: Finding,
+): Handlers<'workspace.files' | 'workspace.diagnose' | 'settings.change'> {
+  return {
+    async 'workspace.files'({ query }) {
+      const wanted = query.toLowerCase();
+      const rank = (file: string): number =>
+        (path.posix.basename(file).toLowerCase().includes(wanted) ? 0 : 10_000) + file.length;
+      const matches = (await changes.files()).filter((file) => file.toLowerCase().includes(wanted));
+      return matches.sort((a, b) => rank(a) - rank(b)).slice(0, MAX_MENTIONS);
+    },
+    async 'workspace.diagnose'() {
+      return [sandbox, await storageFinding(stateDir, log.state())];
+    },
+    'settings.change'(change) {
+      const { settings } = log.state();
+      const changed = { ...settings, ...change };
+      if (JSON.stringify(changed) !== JSON.stringify(settings))
+        log.appendToWorkspace({ type: 'settings.changed', settings: changed });
+    },
+  };
+}

@@ -1,0 +1,23 @@
+import { DEMO_ROUTE } from '../../common/routes.ts';
+import { routeInfo } from './route-info.ts';
+import type { Caller } from '../server/handlers.ts';
+import type { Mandate } from '../tasks/office.ts';
+
+export interface Mandates {
+  grant(runId: string, mandate: Mandate): void;
+  /** That of the client that started the run, for as long as this engine knows it, and otherwise the caller's. */
+  of(runId: string, caller: Caller): Mandate;
+  /** A retry often follows a corrected key or model, so it takes the caller's environment if that names a model. */
+  renew(runId: string, caller: Caller): void;
+}
+
+export function openMandates(): Mandates {
+  const granted = new Map<string, Mandate>();
+  return {
+    grant: (runId, mandate) => void granted.set(runId, mandate),
+    of: (runId, { env, unattended }) => ({ env, ...granted.get(runId), unattended }),
+    renew(runId, { env }) {
+      if (routeInfo(env).defaultRoute.name !== DEMO_ROUTE) granted.set(runId, { ...granted.get(runId), env });
+    },
+  };
+}

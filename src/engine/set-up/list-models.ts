@@ -1,0 +1,47 @@
+import { z } from 'zod';
+import { serverOf } from '../../platform/model-endpoint.ts';
+import { failureOf } from '../../platform/model-failure.ts';
+import { callServer } from '../../platform/model-http.ts';
+import { requireAllowed } from '../../platform/machine-policy.ts';
+import type { ResolvedRoute } from '../../platform/resolve-route.ts';
+import type { UserSettings } from '../../platform/user-settings.ts';
+import type { AgentSetting } from '../desks/agent.ts';
+import { ompLogin } from '../agents/omp/omp-login.ts';
+
+type Client = Pick<AgentSetting, 'install' | 'env'>;
+
+const ids = z.array(z.object({ id: z.string() }).transform(({ id }) => id));
+const listSchema = z.union([
+  z.object({ data: ids }).transform(({ data }) => data),
+  ids,
+  z
+    .object({ models: z.array(z.object({ name: z.string() })) })
+    .transform(({ models }) => models.map(({ name }) => name)),
+]);
+
+/** The models that a route offers and the machine's policy allows. An agent that picks its own lists none. */
+export async function listModels(route: ResolvedRoute, settings: UserSettings, client: Client): Promise<string[]> {
+  if (!route.api) return [];
+  const models = route.api === 'omp' ? (await ompLogin(client)).models : await askServer(route, settings, client);
+  return models.toSorted().filter((model) => {
+    try {
+      requireAllowed(settings.policies, { model });
+      return true;
+    } catch {
+      return false;
+    }
+  });
+}
+
+async function askServer(route: ResolvedRoute, settings: UserSettings, { env }: Client): Promise<string[]> {
+  const server = serverOf(route, settings, env);
+  const response = await callServer(
+    server,
+    { path: server.api === 'ollama' ? '/api/tags' : '/models', quick: true },
+    env,
+  );
+  if (!response.ok) throw await failureOf(response, server);
+  const models = listSchema.safeParse(await response.json().catch(() => undefined)).data;
+  if (!models) throw new Error(`${server.baseUrl} did not answer with a list of models. Check the endpoint.`);
+  return models;
+}
