@@ -10,8 +10,8 @@ export interface Resident {
   /** Opens a new conversation. */
   converse(context: AgentContext): Promise<Agent>;
   /**
-   * It has run a shell command, so it gets no other task. OMP's shell runs inside its own process, where a background
-   * job, a umask or a limit would outlast the conversation.
+   * It has run a command inside its own process, where a background job, a umask or a limit would outlast the
+   * conversation, so it gets no other task.
    */
   isSpent(): boolean;
   /** Ends the conversation. */

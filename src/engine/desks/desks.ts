@@ -96,13 +96,15 @@ export function openDesks(office: Premises & Pick<Office, 'questions'>): Desks {
       if (!ignoredFolders) return;
       const key = keyOf(mandate, plan, ignoredFolders);
       const alike = <T extends { key: string }>(desks: Iterable<T>): T[] => [...desks].filter((one) => one.key === key);
+      const spent = new Set<Use>();
+      for (const use of alike(taken)) if (await use.station?.isSpent()) spent.add(use);
       for (const entry of alike(idle)) {
         entry.timer.refresh();
         entry.station = entry.station.then(async (station) =>
           (await station?.hold(plan.tree)) ? station : close(station).then(() => undefined),
         );
       }
-      const returning = alike(taken).filter(({ station }) => !station?.isSpent());
+      const returning = alike(taken).filter((use) => !spent.has(use));
       const missing = Math.min(count, MAX_IDLE - 1) - alike(idle).length - returning.length;
       for (let made = 0; made < missing; made++) {
         // The task that comes next opens its own, and reports the cause.

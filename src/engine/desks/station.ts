@@ -28,7 +28,7 @@ export interface Station extends AsyncDisposable {
   resident?: Promise<Resident>;
   occupant?: Occupant;
   /** It will serve no further task. */
-  isSpent(): boolean;
+  isSpent(): Promise<boolean>;
   /** Ends the conversation and every process but the resident, and resets all but the copy. False if it cannot. */
   clear(): Promise<boolean>;
   /** Makes the copy hold `tree`. False if it cannot. */
@@ -102,7 +102,7 @@ export async function openStation(
     copy,
     sandbox,
     resident,
-    isSpent: () => started?.isSpent() ?? false,
+    isSpent: async () => started?.isSpent() || sandbox.isSoiled().catch(() => true),
     clear: () => clear().catch(() => false),
     hold: (tree) => hold(tree).catch(() => false),
     // The user's dependencies may have changed under the overlays since.

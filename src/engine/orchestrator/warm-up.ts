@@ -35,13 +35,11 @@ export async function warmUp(
   );
 }
 
-/** An agent that runs a command gets no other task, so its successor starts while it is still at work. */
+/** A command can leave a desk unfit for another task. Its successor then starts while it is still at work. */
 export function warmSuccessors({ office, mandate, runId }: Shift): Disposable {
-  const spent = new Set<string>();
   return office.log.listen((event) => {
-    if (event.type !== 'agent.tool' || event.runId !== runId || event.activity !== 'running' || spent.has(event.taskId))
-      return;
-    spent.add(event.taskId);
+    if (event.type !== 'agent.tool' || event.runId !== runId || event.activity !== 'running') return;
+    if (event.status === 'running') return;
     const run = office.log.run(runId);
     const roles = run.tasks.flatMap(({ status, role }) => (status === 'queued' ? role : []));
     void warmUp(office, mandate, { routing: run, tree: workSoFar(run).tree, roles });

@@ -39,6 +39,7 @@ export async function hostProcesses(
     mountPoints: [],
     // Nothing here can tell what a process has left behind.
     reset: () => Promise.resolve(false),
+    isSoiled: () => Promise.resolve(true),
     launch,
     spawn(argv, extra) {
       const { file, args, cwd, env } = launch(argv);

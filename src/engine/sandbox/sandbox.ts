@@ -66,6 +66,8 @@ export interface Sandbox {
    * closed: dependencies or the login have changed, inside or outside, a cache was written to, or `keep` has ended.
    */
   reset(keep: ChildProcess | undefined): Promise<boolean>;
+  /** A reset is already sure to fail. */
+  isSoiled(): Promise<boolean>;
   /** Ends every process inside and waits for that. The copy stays. Safe to call twice. */
   close(): Promise<void>;
 }

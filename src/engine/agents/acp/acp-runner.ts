@@ -9,6 +9,7 @@ import { head, paragraphs } from '../../../common/text.ts';
 import type { Resident } from '../../desks/desk.ts';
 import { needsLogin, openSession } from './acp-session.ts';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
+import { openTerminals } from './acp-terminals.ts';
 import { followUpdates, type Updates } from './acp-updates.ts';
 import type { Agent, AgentContext } from '../../desks/agent.ts';
 import { exitError, keepTail } from '../../sandbox/process-output.ts';
@@ -20,6 +21,8 @@ export interface AcpProgram {
   env?: Record<string, string>;
   /** It has the role's instructions already, so the first prompt need not carry them. */
   instructed?: boolean;
+  /** Offers to run its commands for it, as processes that end with their task. */
+  terminals?: boolean;
   /** For another maker's agent, whose requests pass no relay. */
   route?: RouteDefinition;
 }
@@ -45,13 +48,14 @@ export async function startAcpProcess(program: AcpProgram, sandbox: Sandbox): Pr
   const stderr = keepTail(child.stderr, 4000);
   const exited = once(child, 'close').catch(() => {});
   let current: { sessionId: string; context: AgentContext; updates: Updates } | undefined;
-  let spent = false;
+  const terminals = openTerminals(sandbox);
+  let commands = 0;
   const failsOn = program.route?.failsOn ? new RegExp(program.route.failsOn) : undefined;
   let marked = false;
   const connection = acp
     .client({ name: 'gomi' })
     .onNotification('session/update', ({ params }) => {
-      spent ||= 'kind' in params.update && params.update.kind === 'execute';
+      if (params.update.sessionUpdate === 'tool_call' && params.update.kind === 'execute') commands++;
       if (params.sessionId !== current?.sessionId) return;
       marked ||= failsOn?.test(JSON.stringify(params.update._meta ?? {})) ?? false;
       current.updates.take(params.update);
@@ -59,6 +63,15 @@ export async function startAcpProcess(program: AcpProgram, sandbox: Sandbox): Pr
     .onRequest('session/request_permission', ({ params }) =>
       params.sessionId === current?.sessionId ? decide(params, current.context) : { outcome: { outcome: 'cancelled' } },
     )
+    .onRequest('terminal/create', ({ params }) => {
+      if (!program.terminals || params.sessionId !== current?.sessionId)
+        throw acp.RequestError.methodNotFound('terminal/create');
+      return terminals.create(params);
+    })
+    .onRequest('terminal/output', ({ params }) => terminals.get(params.terminalId).output())
+    .onRequest('terminal/wait_for_exit', ({ params }) => terminals.get(params.terminalId).ended)
+    .onRequest('terminal/kill', ({ params }) => terminals.kill(params.terminalId))
+    .onRequest('terminal/release', ({ params }) => terminals.release(params.terminalId))
     .connect(acp.ndJsonStream(Writable.toWeb(child.stdin), Readable.toWeb(child.stdout) as ReadableStream<Uint8Array>));
   const { agent } = connection;
 
@@ -76,7 +89,10 @@ export async function startAcpProcess(program: AcpProgram, sandbox: Sandbox): Pr
   };
 
   const { agentCapabilities } = await agent
-    .request('initialize', { protocolVersion: acp.PROTOCOL_VERSION, clientCapabilities: {} })
+    .request('initialize', {
+      protocolVersion: acp.PROTOCOL_VERSION,
+      clientCapabilities: { terminal: program.terminals },
+    })
     .catch(explain);
   const takesHttp = agentCapabilities?.mcpCapabilities?.http;
   const officeServer: acp.McpServer[] = [{ type: 'http', name: 'gomi', url: `${sandbox.serviceUrl}/mcp`, headers: [] }];
@@ -120,7 +136,7 @@ export async function startAcpProcess(program: AcpProgram, sandbox: Sandbox): Pr
     current = undefined;
     if (sessionId) await agent.request('session/close', { sessionId });
   }
-  return { process: child, converse, forget, isSpent: () => spent };
+  return { process: child, converse, forget, isSpent: () => commands > terminals.count() };
 }
 
 /** Inside a sandbox an agent may do anything. Without one, the user decides on each step that asks. */

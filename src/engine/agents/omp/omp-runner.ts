@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { lstat, mkdir, readdir, rm, writeFile } from 'node:fs/promises';
+import { lstat, mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import type { ModelEndpoint } from '../../../platform/model-endpoint.ts';
 import type { Resident } from '../../desks/desk.ts';
@@ -18,6 +18,14 @@ const PROJECT_FILE_SOURCES = `agent-plugins agents agents-md native claude claud
 
 /** Names the user's MCP servers that the task has, for the extension that waits for their tools. */
 const SERVERS_FILE = 'mcp-servers.json';
+
+/** In a sandbox that can be reset, Gomi runs OMP's commands, so that none leaves anything behind in OMP's process. */
+const hasTerminals = ({ confinement }: Sandbox): boolean => confinement === 'bubblewrap';
+
+/** What OMP tells the model of its shell, and what is true of one that Gomi runs. */
+const OWN_SHELL = '"description":"Runs commands in a persistent shell.';
+const GOMI_SHELL =
+  '"description":"Runs each command in a new shell: `cd` and variables do not last, background jobs do.';
 
 function workerConfig(guarded: boolean): object {
   return {
@@ -50,7 +58,10 @@ export function ompRunner(model: { key: unknown; endpoint(): Promise<ModelEndpoi
     async start(desk, context) {
       const endpoint = await model.endpoint();
       const instructions = JSON.stringify(context.instructions).slice(1, -1);
-      const relay = openModelRelay(endpoint, context, (body) => body.replace(INSTRUCTIONS_MARK, () => instructions));
+      const shell = hasTerminals(desk.sandbox) ? GOMI_SHELL : OWN_SHELL;
+      const relay = openModelRelay(endpoint, context, (body) =>
+        body.replace(OWN_SHELL, () => shell).replace(INSTRUCTIONS_MARK, () => instructions),
+      );
       desk.serve('/model/', relay.listener);
       const servers = JSON.stringify(context.mcpServers?.map(({ name }) => name) ?? []);
       await writeFile(path.join(desk.sandbox.temp.outside, SERVERS_FILE), servers, { flag: 'wx' });
@@ -98,6 +109,7 @@ async function startOmp(
     ['--extension', install.program('omp-wait-for-tools')],
     sandbox.confinement === 'none' ? ['--extension', install.program('omp-guard')] : [],
   ].flat();
+  const terminals = hasTerminals(sandbox);
   const env = {
     PI_CODING_AGENT_DIR: state,
     OMP_SKIP_SETUP: '1',
@@ -107,13 +119,22 @@ async function startOmp(
     AWS_EC2_METADATA_DISABLED: 'true',
     // OMP probes public model catalogs at each start. This ends its own requests here; its shell's are not affected.
     PI_PROXY: new URL(sandbox.serviceUrl).origin,
+    // Bash, whatever the user's shell is, without the profile that would reset PATH or the promise of OMP's own utilities.
+    ...(terminals && { SHELL: '', PI_BASH_NO_LOGIN: '1', PI_DISABLE_UUTILS_BUILTINS: '1' }),
   };
-  const omp = await startAcpProcess({ name: 'OMP', argv, env, instructed: true }, sandbox);
+  const omp = await startAcpProcess({ name: 'OMP', argv, env, instructed: true, terminals }, sandbox);
   const own = new Set(await readdir(outside));
   return {
     ...omp,
     async tidy() {
       if (!(await lstat(outside)).isDirectory()) throw new Error("The task has replaced OMP's own folder.");
+      for (const [name, text] of Object.entries(files)) {
+        const file = path.join(outside, name);
+        const stats = await lstat(file);
+        const isSame =
+          stats.isFile() && stats.size === Buffer.byteLength(text) && (await readFile(file, 'utf8')) === text;
+        if (!isSame) throw new Error(`The task has changed OMP's ${name}.`);
+      }
       // Transcripts, long tool outputs, and anything that a task has put there.
       const added = (await readdir(outside)).filter((name) => !own.has(name) || name === 'sessions');
       for (const name of added) await rm(path.join(outside, name), { recursive: true });

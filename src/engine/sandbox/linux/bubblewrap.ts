@@ -127,6 +127,7 @@ export async function openBubblewrap(options: SandboxOptions, cleanup: AsyncDisp
     spawn,
     launch: terminals.launch,
     mountPoints: files.mountPoints,
+    isSoiled: isWritten,
     async reset(keep) {
       if (!(await supervisor.reset(keep)) || (await isWritten())) return false;
       return loginVersion(options.login, user) === lentLogin && !(await changedSinceOpening(files.dependencies));

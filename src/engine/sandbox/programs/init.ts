@@ -63,6 +63,16 @@ async function run({ id, argv: [file = '', ...args], cwd, env }: Extract<Order, 
   }
 }
 
+/** The whole group, so that a shell takes the commands that it runs with it. */
+function kill({ id, signal }: Extract<Order, { type: 'kill' }>): void {
+  const pid = children.get(id)?.pid;
+  try {
+    if (pid) process.kill(-pid, signal);
+  } catch {
+    // It has just ended by itself.
+  }
+}
+
 async function reset(keep: number | undefined): Promise<boolean> {
   const kept = keep === undefined ? undefined : children.get(keep);
   // The first process is bubblewrap's.
@@ -74,7 +84,7 @@ for await (const line of createInterface({ input: process.stdin })) {
   const order = JSON.parse(line) as Order;
   if (order.type === 'start') await start(order);
   else if (order.type === 'spawn') await run(order);
-  else if (order.type === 'kill') children.get(order.id)?.kill(order.signal);
+  else if (order.type === 'kill') kill(order);
   else if (order.type === 'reset') report({ type: 'reset', fresh: await reset(order.keep).catch(() => false) });
   else join(enter(order.door), net.connect({ ...LOOPBACK, port: order.port, allowHalfOpen: true }));
 }
