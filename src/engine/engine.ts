@@ -148,6 +148,8 @@ export async function openEngine(
           Object.assign(peer, { env, unattended });
           learnSecrets(parts.workspace, env);
           if (isEditor) windows.add(peer);
+          // A write that was interrupted may have left an edit in one of its buffers.
+          if (isEditor) changes.unsaved(editor).catch(console.error);
           // Not at once: the window is still starting.
           if (isEditor) setTimeout(office.memory.warm, INDEX_AFTER_MS);
           // Keys are never stored, so unfinished runs go on with the environment of the first client to come.

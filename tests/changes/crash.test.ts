@@ -81,3 +81,49 @@ describe('the real engine, killed', () => {
     expect(diskState(it.dir)).toEqual(mine(it.states.applied));
   });
 });
+
+describe('an apply that is cut off at an unsaved buffer', () => {
+  test.each([
+    ['engine', 'edited'],
+    ['engine', 'edited and saved'],
+    ['engine', 'not yet edited'],
+    ['window', 'edited'],
+  ] as const)('by losing its %s, with the buffer %s, leaves nothing, so a later undo is whole', async (lost, state) => {
+    const it = await setUp();
+    const run = await it.propose();
+    let buffer: { text: string; version: number } | undefined = { text: `typed\n${numbered(3)}`, version: 1 };
+    const text = () => buffer?.text ?? fs.readFileSync(`${it.dir}/edited`, 'utf8');
+    let cutOff: (() => void) | undefined = () =>
+      lost === 'engine' ? process.kill(window.info.pid, 'SIGKILL') : window.close();
+    const editor = {
+      buffers: async () => (buffer ? [{ path: 'edited', version: buffer.version, base64: btoa(buffer.text) }] : []),
+      async editBuffers([edit]) {
+        if (edit.version !== buffer?.version) return false;
+        if (!cutOff || state !== 'not yet edited') buffer = { text: atob(edit.base64), version: edit.version + 1 };
+        if (!cutOff) return true;
+        cutOff();
+        cutOff = undefined;
+        return new Promise<boolean>(() => {});
+      },
+    };
+    let window = await it.gomi.connect(editor);
+    await expect(it.engine.call('proposal.apply', run)).rejects.toThrow();
+    buffer = { text: `more\n${buffer.text}`, version: buffer.version + 1 };
+    expect(text().includes('agent')).toBe(state !== 'not yet edited');
+    if (state === 'edited and saved') {
+      fs.writeFileSync(`${it.dir}/edited`, buffer.text);
+      buffer = undefined;
+    }
+
+    // Another client comes first, and the window's edit waits for the window.
+    if (state !== 'edited and saved') await (await it.gomi.connect()).call('proposal.apply', { ...run, dryRun: true });
+    window = await it.gomi.connect(editor);
+    const mine = `more\ntyped\n${numbered(3)}`;
+    await expect.poll(text).toBe(mine);
+    await window.call('proposal.apply', run);
+    expect(text()).toBe(`${mine}agent\n`);
+    await window.call('proposal.undo', run);
+    expect(text()).toBe(mine);
+    expect(diskState(it.dir)).toEqual({ ...it.states.undone, edited: `755 ${buffer ? numbered(3) : mine}` });
+  });
+});

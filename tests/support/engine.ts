@@ -4,6 +4,7 @@ import { execa } from 'execa';
 import { expect, onTestFinished } from 'vitest';
 import { dist } from '../../scripts/repository.ts';
 import { connectEngine } from '../../src/client/connect.ts';
+import type { Editor } from '../../src/common/engine-api.ts';
 import type { Run } from '../../src/common/state.ts';
 import { tempDir } from './files.ts';
 import { isolatedEnv } from './ide.ts';
@@ -52,8 +53,8 @@ export function withGomi(dir: string, extraEnv = {}) {
     /** Runs these tasks with a shell line as the agent. */
     runPlan: (tasks: unknown[], command: string, ...more: string[]) =>
       json('run', 'Do it', '--trust', '--yes', '--plan', planFile(tasks), '--agent-command', command, ...more),
-    async connect() {
-      const engine = await connectEngine({ install: dist, dir, env });
+    async connect(editor?: Editor) {
+      const engine = await connectEngine({ install: dist, dir, env, editor });
       onTestFinished(() => engine.close());
       const run = async (runId: string) => (await engine.call('run.get', { runId })).run;
       return {

@@ -2,11 +2,13 @@
 import path from 'node:path';
 import PQueue from 'p-queue';
 import type { FileChange, UnsavedBuffer } from '../../common/changes.ts';
+import type { Editor } from '../../common/engine-api.ts';
 import { messageOf } from '../../common/errors.ts';
 import { COPIES, openPool, type Copy, type CopyOptions } from './copies/copies.ts';
 import { diffTrees, patchTrees } from './store/diff.ts';
 import { isDiskFull, removeAll, type Entry } from '../files/disk.ts';
 import { isListed } from './copies/extras.ts';
+import { hasBufferEdits, takeBackBufferEdits } from './landing/buffer-edits.ts';
 import { readJournal, type Purpose } from './landing/journal.ts';
 import { planLanding, type Landing, type Move } from './landing/landing.ts';
 import { MAX_TEXT_BYTES } from '../files/limits.ts';
@@ -17,6 +19,8 @@ import { openWorkspace, SCAN_FILE, type Place } from './workspace.ts';
 import { NOTHING_WRITTEN, writeLanding, type WriteOptions } from './landing/write.ts';
 
 export interface Changes {
+  /** The editor's unsaved buffers, once the edits of any write that was interrupted have been taken out of them. */
+  unsaved(editor: Editor): Promise<UnsavedBuffer[]>;
   /** The tree of what the user sees now. */
   snapshot(buffers: readonly UnsavedBuffer[]): Promise<string>;
   /** The paths that a snapshot would hold. */
@@ -90,11 +94,14 @@ export async function openChanges(place: Place): Promise<Changes> {
   const settle = async (): Promise<void> => isLogged && settleJournal(store, place, isLogged);
   // A journal that cannot be settled now stays, and whatever next needs the workspace tries again and reports why not.
   const trySettle = (): Promise<void> => settle().catch(console.error);
+  const takeBack = (editor: Editor): Promise<UnsavedBuffer[]> =>
+    isLogged ? takeBackBufferEdits(place, editor, isLogged) : editor.buffers();
   /** Runs work on the workspace alone, so that it never sees half of a write. */
   const inTurn = <T>(work: () => Promise<T>, trees: (result: T) => string[]): Promise<T> =>
     writing(() => workspaceTurn.add(() => settle().then(work)), trees);
 
   return {
+    unsaved: (editor) => (hasBufferEdits(place.stateDir) ? inTurn(() => takeBack(editor), none) : editor.buffers()),
     snapshot: (buffers) => inTurn(async () => (await workspace.snapshot(buffers)).tree, one),
     preview: (move, buffers) =>
       inTurn(
@@ -109,7 +116,15 @@ export async function openChanges(place: Place): Promise<Changes> {
         },
         ({ current, tree }) => [current, tree],
       ),
-    write: (landing, options) => inTurn(() => writeLanding(store, place, landing, options).finally(trySettle), none),
+    write: (landing, options) =>
+      inTurn(async () => {
+        try {
+          await writeLanding(store, place, landing, options);
+        } finally {
+          await trySettle();
+          if (hasBufferEdits(place.stateDir)) await takeBack(options.editor).catch(console.error);
+        }
+      }, none),
     recover(judge) {
       isLogged = judge;
       return writing(() => workspaceTurn.add(trySettle), none);

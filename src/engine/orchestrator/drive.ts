@@ -30,7 +30,7 @@ export async function drive(shift: Shift): Promise<void> {
   try {
     using _clock = watchRun(shift);
     if (!run().snapshot) {
-      const tree = await office.changes.snapshot(await office.editor.buffers());
+      const tree = await office.changes.snapshot(await office.changes.unsaved(office.editor));
       office.log.append(runId, { type: 'run.snapshotted', tree });
     }
     if (run().status === 'planning') await plan(shift);

@@ -50,7 +50,7 @@ export function warmUpHandlers(office: Office): Handlers<'workspace.warm'> {
   return {
     async 'workspace.warm'(_, { env }) {
       if (!office.log.state().settings.trusted) return;
-      const tree = await office.changes.snapshot(await office.editor.buffers());
+      const tree = await office.changes.snapshot(await office.changes.unsaved(office.editor));
       const routing = routingFor({}, env);
       await warmUp(office, { env }, { routing, tree, roles: ['ceo'] });
     },

@@ -24,7 +24,7 @@ const ATTEMPTS = 3;
 
 /** What applying the proposal would do now. */
 export async function landingOf({ changes, editor }: Reviewer, { proposal }: OpenRun): Promise<Landing> {
-  return changes.preview({ from: proposal.base, to: proposal.tree }, await editor.buffers());
+  return changes.preview({ from: proposal.base, to: proposal.tree }, await changes.unsaved(editor));
 }
 
 export function logConflicts({ log }: Reviewer, runId: string, conflicts: Conflict[]): void {
@@ -117,7 +117,7 @@ export function decisionHandlers(reviewer: Reviewer): Handlers<'proposal.apply' 
             );
           const landing = await changes.preview(
             { from: receipt.after, to: receipt.before, undo: true },
-            await editor.buffers(),
+            await changes.unsaved(editor),
           );
           if (landing.conflicts.length > 0) return { status: 'conflict' as const, conflicts: landing.conflicts };
           const files = await changes.diff(landing.current, landing.tree);

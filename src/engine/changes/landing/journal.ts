@@ -20,10 +20,11 @@ const stepSchema = z.object({
   temp: z.string(),
 });
 
-const journalSchema = z.object({
+/** Which event in the log makes a write count. */
+export const purposeSchema = z.object({ runId: z.string(), action: z.enum(['apply', 'undo']) });
+
+const journalSchema = purposeSchema.extend({
   version: z.literal(1),
-  runId: z.string(),
-  action: z.enum(['apply', 'undo']),
   steps: z.array(stepSchema),
   /** The folders that it makes, outermost first, and those that go if it empties them, innermost first. */
   newFolders: z.array(z.string()),
@@ -32,8 +33,7 @@ const journalSchema = z.object({
 
 export type Step = z.infer<typeof stepSchema>;
 export type Journal = z.infer<typeof journalSchema>;
-/** Which event in the log makes it count. */
-export type Purpose = Pick<Journal, 'runId' | 'action'>;
+export type Purpose = z.infer<typeof purposeSchema>;
 
 /** `staging`: no file of the user's is out of place. `moving`: some may be. */
 export type Phase = 'staging' | 'moving';

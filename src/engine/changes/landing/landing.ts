@@ -25,7 +25,7 @@ export interface Landing {
   /** What changes on the disk. */
   files: Delta[];
   /** What changes in an editor instead. */
-  buffers: { before: UnsavedBuffer; after: UnsavedBuffer }[];
+  buffers: { file: string; before: UnsavedBuffer; after: UnsavedBuffer }[];
 }
 
 export async function planLanding(store: Store, place: Place, snapshot: Snapshot, move: Move): Promise<Landing> {
@@ -65,7 +65,7 @@ export async function planLanding(store: Store, place: Place, snapshot: Snapshot
     else if (!buffer) landing.files.push(delta);
     else {
       const base64 = (await store.read(tree, path))?.toString('base64') ?? '';
-      landing.buffers.push({ before: buffer, after: { ...buffer, base64 } });
+      landing.buffers.push({ file: path, before: buffer, after: { ...buffer, base64 } });
     }
   }
   return landing;

@@ -1,4 +1,4 @@
-// The few ways in which a file enters or leaves a place in the workspace. None overwrites, and none goes through a link.
+// The few ways in which a file enters or leaves a place in the workspace. None goes through a link.
 import fs from 'node:fs';
 import PQueue from 'p-queue';
 import { EXECUTABLE, LINK, obstacleAbove, statOf, syncPath, type Entry } from '../../files/disk.ts';
@@ -93,6 +93,17 @@ export function placeFile(root: string, from: string, to: string): void {
     return moveFile(root, from, to);
   }
   fs.unlinkSync(onDisk(root, from));
+}
+
+/** For a recovery, which takes Gomi's edit out of a file that the user has saved since. This alone overwrites. */
+export function replaceFile(
+  root: string,
+  path: string,
+  { temp, bytes, permissions = 0o600 }: { temp: string; bytes: Buffer; permissions?: number },
+): void {
+  fs.writeFileSync(onDisk(root, temp), bytes, { flag: 'wx', mode: 0o600, flush: true });
+  ifAllowed(() => fs.chmodSync(onDisk(root, temp), permissions));
+  fs.renameSync(onDisk(root, temp), onDisk(root, path));
 }
 
 /** Removes a folder if it is empty. */

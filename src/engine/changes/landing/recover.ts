@@ -25,7 +25,7 @@ import {
 import { MAX_TEXT_BYTES } from '../../files/limits.ts';
 import { mergeText } from '../merge/merge-text.ts';
 import { onDisk, parentOf } from '../../files/names.ts';
-import { createFiles, moveFile, placeFile, removeFolder, syncFoldersOf } from './place-file.ts';
+import { createFiles, moveFile, placeFile, removeFolder, replaceFile, syncFoldersOf } from './place-file.ts';
 import type { Store } from '../store/store.ts';
 import type { Place } from '../workspace.ts';
 
@@ -112,11 +112,8 @@ async function putBack(store: Store, place: Place, step: Step): Promise<void> {
     readSmallFile(root, file, MAX_TEXT_BYTES),
     readSmallFile(root, oldFile(step), MAX_TEXT_BYTES),
   );
-  if (merged?.clean) {
-    fs.writeFileSync(onDisk(root, spareFile(step)), merged.bytes, { flag: 'wx', mode: 0o600, flush: true });
-    fs.chmodSync(onDisk(root, spareFile(step)), permissions ?? 0o600);
-    fs.renameSync(onDisk(root, spareFile(step)), onDisk(root, file));
-  } else rescue(place, step);
+  if (merged?.clean) replaceFile(root, file, { temp: spareFile(step), bytes: merged.bytes, permissions });
+  else rescue(place, step);
   remove(root, oldFile(step));
 }
 

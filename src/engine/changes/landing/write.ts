@@ -16,6 +16,7 @@ import {
   statOf,
 } from '../../files/disk.ts';
 import { hasCode } from '../../files/git.ts';
+import { forgetBufferEdits, recordBufferEdits } from './buffer-edits.ts';
 import { beginJournal, draftJournal, enterPhase, newFile, oldFile, type Journal, type Purpose } from './journal.ts';
 import type { Landing } from './landing.ts';
 import { childOf, folded, foldersOf, onDisk } from '../../files/names.ts';
@@ -42,13 +43,14 @@ export interface WriteOptions extends Purpose {
 
 export const NOTHING_WRITTEN = 'Nothing was written.';
 
-/** Leaves its journal behind, for the caller to settle whether or not this throws. */
+/** Leaves its journal and its record of buffer edits behind, for the caller to settle whether or not this throws. */
 export async function writeLanding(store: Store, place: Place, landing: Landing, options: WriteOptions): Promise<void> {
   const { workspace: root, stateDir } = place;
   const { runId, action, editor } = options;
   const former = new Map(options.permissions);
   const journal = draftJournal(root, { runId, action }, landing.files, former);
   const receipt = { before: landing.current, after: landing.tree, permissions: permissionsToKeep(root, journal) };
+  const [edited] = landing.buffers;
   try {
     await beginJournal(stateDir, journal);
     await createFiles(store, root, await newFiles(store, root, landing, journal, former));
@@ -56,18 +58,18 @@ export async function writeLanding(store: Store, place: Place, landing: Landing,
     await enterPhase(stateDir, 'moving');
     await moveIn(root, journal, former);
     await syncFoldersOf(root, [...journal.steps.flatMap(({ path, temp }) => [path, temp]), ...journal.newFolders]);
+    if (edited) recordBufferEdits(stateDir, { runId, action }, landing.buffers);
   } catch (error) {
     throw explained(error, root, journal);
   }
 
-  const [edited] = landing.buffers;
   if (edited && !(await editor.editBuffers(landing.buffers.map(({ after }) => after)))) {
+    forgetBufferEdits(stateDir);
     throw new Interference(edited.after.path);
   }
   try {
     options.commit(receipt);
   } catch (error) {
-    if (edited) await revertBuffers(editor, landing);
     throw explained(error, root, journal);
   }
 }
@@ -150,15 +152,6 @@ async function moveIn(
     if (step.before && !sameEntry(step.before, entryOnDisk(root, oldFile(step)))) throw new Interference(step.path);
     await breathe();
   }
-}
-
-async function revertBuffers(editor: Editor, { buffers }: Landing): Promise<void> {
-  const now = await editor.buffers();
-  const edits = buffers.flatMap(({ before, after }) => {
-    const buffer = now.find(({ path, base64 }) => path === after.path && base64 === after.base64);
-    return buffer ? [{ ...before, version: buffer.version }] : [];
-  });
-  await editor.editBuffers(edits);
 }
 
 /** Names the user's file instead of a temporary one. */
