@@ -6,8 +6,8 @@ import type { GomiEvent } from '../common/events.ts';
 import { reduce } from '../common/reducer.ts';
 import { EMPTY_STATE, type WorkspaceState } from '../common/state.ts';
 import type { Install } from '../platform/install.ts';
-import { liveWorkspace } from './bridge/live-workspace.ts';
-import { editorOf } from './unsaved-buffers.ts';
+import { liveWorkspace } from './window/live-workspace.ts';
+import { editorOf } from './window/unsaved-buffers.ts';
 
 export type ConnectionStatus = { kind: 'connecting' } | { kind: 'connected' } | { kind: 'failed'; error: string };
 

@@ -5,7 +5,7 @@ import { isReviewable } from '../common/state.ts';
 import { plural } from '../common/text.ts';
 import type { FolderEngine } from './folder-engine.ts';
 import { withProgress } from './messages.ts';
-import { pathIn } from './unsaved-buffers.ts';
+import { pathIn } from './window/unsaved-buffers.ts';
 
 type Change = Partial<WorkspaceSettings> | undefined;
 

@@ -2,8 +2,8 @@ import { describe, expect, test } from 'vitest';
 import type { RunEventBody } from '../../src/common/events.ts';
 import { WORKER_ROLES } from '../../src/common/roles.ts';
 import { seating } from '../../src/webview/art/floor-plan.ts';
-import { STILLNESS, withCue, withoutFinished } from '../../src/webview/office/choreography.ts';
-import { arrivals, cueOf, type Cue } from '../../src/webview/office/cues.ts';
+import { STILLNESS, withCue, withoutFinished } from '../../src/webview/scene/choreography.ts';
+import { arrivals, cueOf, type Cue } from '../../src/webview/scene/cues.ts';
 import { failed, finished, logOf, notes, planned, staffOf, started, task, uses } from './story.ts';
 
 const PLAN = planned(task('table', 'database'), task('api', 'backend'), task('tests', 'qa', 'table', 'api'));

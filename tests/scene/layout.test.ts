@@ -5,10 +5,10 @@ import { WORKER_ROLES } from '../../src/common/roles.ts';
 import { CORRIDOR_LINES, HUB, ROOM_SIZE, ROOMS, seating } from '../../src/webview/art/floor-plan.ts';
 import { intersection, inWorld } from '../../src/webview/art/iso.ts';
 import { lookOf } from '../../src/webview/art/looks.ts';
-import { placeBubbles } from '../../src/webview/office/bubble-layout.ts';
-import { along, lengthOf, wayBetween } from '../../src/webview/office/corridors.ts';
-import { faceOf } from '../../src/webview/office/hotspot-areas.ts';
-import { FITTED, rectOnScreen, toScreen, viewOf, visibleArea, zoomed } from '../../src/webview/office/view.ts';
+import { placeBubbles } from '../../src/webview/scene/bubble-layout.ts';
+import { along, lengthOf, wayBetween } from '../../src/webview/scene/corridors.ts';
+import { faceOf } from '../../src/webview/scene/hotspot-areas.ts';
+import { FITTED, rectOnScreen, toScreen, viewOf, visibleArea, zoomed } from '../../src/webview/scene/view.ts';
 import { staffOf } from './story.ts';
 
 const FULL_HOUSE = 1 + WORKER_ROLES.length * MAX_MEMBERS_PER_ROLE;

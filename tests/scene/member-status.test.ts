@@ -2,9 +2,9 @@ import { expect, test } from 'vitest';
 import type { RunEventBody } from '../../src/common/events.ts';
 import { FOUNDING_STAFF } from '../../src/common/staff.ts';
 import { seating } from '../../src/webview/art/floor-plan.ts';
-import { boardContent, wallContent } from '../../src/webview/office/board-contents.ts';
-import { memberStatus } from '../../src/webview/office/member-status.ts';
-import { officeModel } from '../../src/webview/office/office-model.ts';
+import { boardContent, wallContent } from '../../src/webview/scene/board-contents.ts';
+import { memberStatus } from '../../src/webview/scene/member-status.ts';
+import { officeModel } from '../../src/webview/scene/office-model.ts';
 import { asks, failed, finished, logOf, notes, planned, staffOf, started, task, uses, withSleeper } from './story.ts';
 
 const PLAN = planned(task('api', 'backend'), task('cache', 'backend'), task('tests', 'qa', 'api'));

@@ -3,8 +3,8 @@ import { flushSync } from 'react-dom';
 import { createRoot } from 'react-dom/client';
 import type { RunEvent, RunEventBody } from '../../src/common/events.ts';
 import { FOUNDING_STAFF } from '../../src/common/staff.ts';
-import OfficeScene from '../../src/webview/office/office-scene.tsx';
-import type { SceneProps, SceneTarget } from '../../src/webview/office/scene-props.ts';
+import OfficeScene from '../../src/webview/scene/office-scene.tsx';
+import type { SceneProps, SceneTarget } from '../../src/webview/scene/scene-props.ts';
 import { extended, type Log } from './story.ts';
 
 const root = createRoot(document.querySelector('main')!);

@@ -4,7 +4,7 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import type { BridgeEditor, Verdict } from '../../bridge/server/editor.ts';
 import { registerCommands } from '../messages.ts';
-import { allTabs, inBackground } from './open-files.ts';
+import { allTabs, inBackground } from '../window/open-files.ts';
 
 const SCHEME = 'gomi-omp-edit';
 

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { Handlers, Location, Result } from '../../bridge/protocol/messages.ts';
-import { windowUri, wireRange } from './open-files.ts';
+import { windowUri, wireRange } from '../window/open-files.ts';
 
 const MAX_RESULTS = 1000;
 

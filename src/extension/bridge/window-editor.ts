@@ -6,7 +6,7 @@ import { isInside, realPath } from '../../platform/real-path.ts';
 import type { Engines } from '../engines.ts';
 import { registerEditDiffs } from './edit-diffs.ts';
 import { languageServerRequests } from './language-server.ts';
-import { watchCommands } from './last-command.ts';
+import { watchCommands } from '../window/last-command.ts';
 import {
   allTabs,
   fileInTab,
@@ -18,9 +18,9 @@ import {
   unsavedDocument,
   windowUri,
   wireRange,
-} from './open-files.ts';
-import { windowSelection } from './selection.ts';
-import { getChanges } from './source-control.ts';
+} from '../window/open-files.ts';
+import { windowSelection } from '../window/selection.ts';
+import { getChanges } from '../window/source-control.ts';
 
 export function windowEditor(context: vscode.ExtensionContext, engines: Engines): BridgeEditor {
   return {

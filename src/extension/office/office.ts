@@ -4,7 +4,7 @@ import { EMPTY_STATE, needsYou } from '../../common/state.ts';
 import { readyEngine, type Engines } from '../engines.ts';
 import type { FolderEngine } from '../folder-engine.ts';
 import { registerCommands } from '../messages.ts';
-import { registerErrands } from '../window/errands.ts';
+import { registerErrands } from './errands.ts';
 import { registerSetUp } from '../set-up.ts';
 import { createHub, type Backend } from './hub.ts';
 import { openSavedMemory } from './saved-memory.ts';

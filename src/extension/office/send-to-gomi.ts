@@ -4,7 +4,7 @@ import * as vscode from 'vscode';
 import { MAX_REQUEST_CHARS } from '../../common/limits.ts';
 import { paragraphs } from '../../common/text.ts';
 import { excerpt } from '../../common/wording.ts';
-import { watchCommands } from '../bridge/last-command.ts';
+import { watchCommands } from '../window/last-command.ts';
 import type { Engines } from '../engines.ts';
 import { registerCommands } from '../messages.ts';
 import type { Hub } from './hub.ts';

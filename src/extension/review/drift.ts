@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { isReviewable } from '../../common/state.ts';
 import type { Engines } from '../engines.ts';
-import { pathIn } from '../unsaved-buffers.ts';
+import { pathIn } from '../window/unsaved-buffers.ts';
 
 const QUIET_MS = 500;
 

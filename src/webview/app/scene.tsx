@@ -1,5 +1,5 @@
 import { lazy, Suspense, useEffect, useState, type ReactNode } from 'react';
-import type { SceneTarget } from '../office/scene-props.ts';
+import type { SceneTarget } from '../scene/scene-props.ts';
 import { Boundary } from '../panels/boundary.tsx';
 import { openMember, show } from './actions.ts';
 import { RECENT_EVENTS } from './recording.ts';
@@ -7,7 +7,7 @@ import { useRunLog, type RunLog } from './run-log.ts';
 import { liveRun, useOffice, useRun, useStaff } from './store.ts';
 
 const OfficeScene = lazy(async () => {
-  const scene = await import('../office/office-scene.tsx');
+  const scene = await import('../scene/office-scene.tsx');
   // The boards' lettering is painted once, in whatever font is there by then.
   await document.fonts.ready;
   return scene;

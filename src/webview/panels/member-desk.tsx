@@ -9,7 +9,7 @@ import { call, openMember } from '../app/actions.ts';
 import { useReplaying, useRun, useStaff } from '../app/store.ts';
 import { useLoaded } from '../app/use-loaded.ts';
 import { Avatar } from '../art/avatar.tsx';
-import { memberStatus } from '../office/member-status.ts';
+import { memberStatus } from '../scene/member-status.ts';
 import { Button, Section } from './controls.tsx';
 import { ChangedFiles } from './files.tsx';
 import { MemberSettings, StaffingButton } from './member-settings.tsx';

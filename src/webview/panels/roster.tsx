@@ -7,7 +7,7 @@ import { call, openMember, remember } from '../app/actions.ts';
 import { useOffice, useRun, useStaff } from '../app/store.ts';
 import { Avatar } from '../art/avatar.tsx';
 import { StateIcon } from '../art/state-icon.tsx';
-import { memberStatus, STATE_NAMES, type MemberState } from '../office/member-status.ts';
+import { memberStatus, STATE_NAMES, type MemberState } from '../scene/member-status.ts';
 import { Button, Section } from './controls.tsx';
 import { playStaffingDemo } from './staffing-demo.ts';
 

@@ -9,8 +9,8 @@ import { MENU_COMMANDS, NEXT_ERRAND, WARN_ON_CLOSE, type Errand } from '../../co
 import type { Engines } from '../engines.ts';
 import type { FolderEngine } from '../folder-engine.ts';
 import { notify, reportingErrors } from '../messages.ts';
-import type { Hub } from '../office/hub.ts';
-import type { Views } from '../office/views.ts';
+import type { Hub } from './hub.ts';
+import type { Views } from './views.ts';
 
 const position = z.int().positive().optional();
 const errandSchema: z.ZodType<Errand> = z.object({
