@@ -14,7 +14,7 @@ const seen = { key: process.env.OPENAI_API_KEY, other: process.env.OTHER_TOKEN, 
 require('readline').createInterface(process.stdin).on('line', (line) => {
   const { id, method, params } = JSON.parse(line);
   const reply = (result) => send({ id, result });
-  if (method === 'initialize') return reply({ protocolVersion: 1 });
+  if (method === 'initialize') return reply({ protocolVersion: Number(process.env.ACP_VERSION ?? 1) });
   if (method === 'authenticate') return (seen.method = params.methodId), reply({});
   if (method === 'session/set_config_option') return (seen[params.configId] = params.value), reply({ configOptions: [] });
   if (method === 'session/new') {
@@ -25,6 +25,7 @@ require('readline').createInterface(process.stdin).on('line', (line) => {
   if (kind === 'login') return send({ id, error: login });
   if (kind === 'crash') return console.error('out of memory'), process.exit(0);
   if (kind === 'marked') update({ sessionUpdate: 'session_info_update', _meta: { codex: { threadStatus: { type: 'systemError' } } } }), say('unexpected status 404');
+  if (kind === 'stops') return say('Half'), reply({ stopReason: 'cancelled' });
   if (kind === 'work') fs.writeFileSync('made', ''), say(JSON.stringify(seen));
   reply({ stopReason: 'end_turn', usage: { totalTokens: 200 } });
 });`;
@@ -57,6 +58,9 @@ test('an ACP preset gets its login, key and model, and each of its failures fail
   expect(await run('login')).toMatchObject(failed(/Authentication required\nRun `codex login`/));
   expect(await run('crash')).toMatchObject(failed(/exited with status 0: out of memory/));
   expect(await run('mute')).toMatchObject(failed(/without a word/));
+  expect(await run('stops')).toMatchObject(failed(/stopped before it had finished/));
+  gomi.settings({ routes: { 'codex-cli': { env: { ACP_VERSION: '2' } } } });
+  expect(await run('work')).toMatchObject(failed(/speaks version 2 of ACP/));
 });
 
 test('a command that exits with 0 after an error has failed', async () => {

@@ -3,8 +3,10 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import type { McpServer } from '@agentclientprotocol/sdk';
+import type { Response } from 'undici';
 import { messageOf } from '../../common/errors.ts';
 import { httpFetch } from '../../platform/model-http.ts';
+import { findOnPath } from '../../platform/programs.ts';
 import type { UserSettings } from '../../platform/user-settings.ts';
 import type { AgentContext } from '../desks/agent.ts';
 import { closing, readBody } from '../relay/model-relay.ts';
@@ -19,7 +21,9 @@ export function offerMcpServers(servers: UserSettings['mcpServers'], desk: Desk,
     const { url, command: [command = '', ...args] = [] } = server;
     if (!url) {
       const variables = Object.entries({ ...passed(server.passEnv, context.env), ...server.env });
-      return { name, command, args, env: variables.map(([key, value]) => ({ name: key, value })) };
+      // ACP asks for an absolute path.
+      const program = (!/[\\/]/.test(command) && findOnPath([command], context.env)) || command;
+      return { name, command: program, args, env: variables.map(([key, value]) => ({ name: key, value })) };
     }
     const fill = (_: string, variable: string): string => {
       const value = context.env[variable];
@@ -58,8 +62,14 @@ async function forward(
   try {
     const body = method === 'POST' ? await readBody(request) : undefined;
     const all = [...ofProtocol(Object.entries(request.headers)), ...headers];
-    const answer = await httpFetch(url, { method, headers: all, body, signal, redirect: 'error' }, context.env);
-    if (!answer.ok) tell(`HTTP ${answer.status}`);
+    const send = (to: string): Promise<Response> =>
+      httpFetch(to, { method, headers: all, body, signal, redirect: 'manual' }, context.env);
+    let answer = await send(url);
+    // Python's servers send `/mcp` on to `/mcp/`. The headers go to no other origin.
+    const moved = [307, 308].includes(answer.status) && URL.parse(answer.headers.get('location') ?? '', url);
+    if (moved && moved.origin === new URL(url).origin) answer = await send(moved.href);
+    if (!answer.ok)
+      tell(`HTTP ${answer.status}${answer.status === 405 ? '. Its url must be for Streamable HTTP, not SSE' : ''}`);
     response.writeHead(answer.status, ofProtocol(answer.headers).flat()).flushHeaders();
     await pipeline(Readable.from(answer.body ?? []), response);
   } catch (error) {

@@ -4,6 +4,8 @@ import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/
 import { z } from 'zod';
 import { MEMORY_TOOLS, type NoteDraft } from '../../common/memory.ts';
 
+const PROGRESS_MS = 15_000;
+
 export interface OfficeActions {
   askUser(question: string, options: string[]): Promise<string>;
   addNote(note: NoteDraft): string;
@@ -27,7 +29,17 @@ export function officeTools(actions: OfficeActions): RequestListener {
           options: z.array(z.string().min(1).max(200)).max(6).optional(),
         },
       },
-      async ({ question, options = [] }) => reply(await actions.askUser(question, options)),
+      async ({ question, options = [] }, { _meta, sendNotification }) => {
+        const progressToken = _meta?.progressToken;
+        let progress = 0;
+        // MCP's clients give up on a call after a minute, unless they hear of it meanwhile.
+        const waiting = setInterval(() => {
+          if (progressToken === undefined) return;
+          const params = { progressToken, progress: ++progress, message: 'Waiting for the user' };
+          sendNotification({ method: 'notifications/progress', params }).catch(() => {});
+        }, PROGRESS_MS);
+        return reply(await actions.askUser(question, options).finally(() => clearInterval(waiting)));
+      },
     );
     const { add_note: note, search_memory: search } = MEMORY_TOOLS;
     server.registerTool('add_note', { description: note.description, inputSchema: note.input.shape }, (draft) =>

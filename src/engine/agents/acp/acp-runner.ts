@@ -52,6 +52,8 @@ export async function startAcpProcess(program: AcpProgram, sandbox: Sandbox): Pr
   let commands = 0;
   const failsOn = program.route?.failsOn ? new RegExp(program.route.failsOn) : undefined;
   let marked = false;
+  /** Settles once no request for permission is open. */
+  let decisions: Promise<unknown> = Promise.resolve();
   const connection = acp
     .client({ name: 'gomi' })
     .onNotification('session/update', ({ params }) => {
@@ -60,9 +62,12 @@ export async function startAcpProcess(program: AcpProgram, sandbox: Sandbox): Pr
       marked ||= failsOn?.test(JSON.stringify(params.update._meta ?? {})) ?? false;
       current.updates.take(params.update);
     })
-    .onRequest('session/request_permission', ({ params }) =>
-      params.sessionId === current?.sessionId ? decide(params, current.context) : { outcome: { outcome: 'cancelled' } },
-    )
+    .onRequest('session/request_permission', ({ params }) => {
+      if (params.sessionId !== current?.sessionId) return { outcome: { outcome: 'cancelled' } };
+      const decision = decide(params, current.context);
+      decisions = Promise.allSettled([decisions, decision]);
+      return decision;
+    })
     .onRequest('terminal/create', ({ params }) => {
       if (!program.terminals || params.sessionId !== current?.sessionId)
         throw acp.RequestError.methodNotFound('terminal/create');
@@ -88,12 +93,14 @@ export async function startAcpProcess(program: AcpProgram, sandbox: Sandbox): Pr
     throw failure(messageOf(error) + details, needsLogin(error));
   };
 
-  const { agentCapabilities } = await agent
+  const { agentCapabilities, protocolVersion } = await agent
     .request('initialize', {
       protocolVersion: acp.PROTOCOL_VERSION,
       clientCapabilities: { terminal: program.terminals },
     })
     .catch(explain);
+  if (protocolVersion !== acp.PROTOCOL_VERSION)
+    throw failure(`it speaks version ${protocolVersion} of ACP, and Gomi version ${acp.PROTOCOL_VERSION}.`);
   const takesHttp = agentCapabilities?.mcpCapabilities?.http;
   const officeServer: acp.McpServer[] = [{ type: 'http', name: 'gomi', url: `${sandbox.serviceUrl}/mcp`, headers: [] }];
 
@@ -105,6 +112,7 @@ export async function startAcpProcess(program: AcpProgram, sandbox: Sandbox): Pr
     const updates = followUpdates(context.reporter);
     current = { sessionId, context, updates };
     let instructions = program.instructed ? undefined : context.instructions;
+    let isInterrupted = false;
     return {
       async prompt(text, images = []) {
         const seen = agentCapabilities?.promptCapabilities?.image ? images : [];
@@ -115,7 +123,7 @@ export async function startAcpProcess(program: AcpProgram, sandbox: Sandbox): Pr
           ...seen.map(({ mimeType, base64 }) => ({ type: 'image' as const, mimeType, data: base64 })),
         ];
         instructions = undefined;
-        marked = false;
+        marked = isInterrupted = false;
         const response = await agent.request('session/prompt', { sessionId, prompt }).catch(explain);
         const { stopReason } = response;
         const tokens = usageSchema.safeParse(response).data?.usage.totalTokens;
@@ -123,11 +131,16 @@ export async function startAcpProcess(program: AcpProgram, sandbox: Sandbox): Pr
         if (UNFINISHED[stopReason]) throw new Error(UNFINISHED[stopReason]);
         const reply = updates.endTurn();
         if (marked) throw failure(reply || 'it gave no reason');
-        if (program.route && stopReason === 'end_turn' && !updates.hasWorked())
+        if (stopReason === 'cancelled' && !isInterrupted) throw failure('it stopped before it had finished.');
+        if (stopReason === 'end_turn' && !updates.hasWorked())
           throw failure('it ended its turn without a word or a tool call.');
         return reply;
       },
-      interrupt: () => void agent.notify('session/cancel', { sessionId }).catch(() => {}),
+      interrupt() {
+        isInterrupted = true;
+        // The protocol wants each open request answered at a cancellation, and that answer is the user's to give.
+        decisions.then(() => agent.notify('session/cancel', { sessionId })).catch(() => {});
+      },
     };
   }
 
@@ -153,6 +166,11 @@ async function decide(
       text: `No sandbox works here. Run this with your own rights?\n${rawInput ? JSON.stringify(rawInput, null, 2) : title}`,
       options: ['Allow', 'Deny'],
     })) === 'Allow';
-  const option = request.options.find(({ kind }) => kind === (allowed ? 'allow_once' : 'reject_once'));
+  const offered = (wanted: acp.PermissionOptionKind): acp.PermissionOption | undefined =>
+    request.options.find(({ kind }) => kind === wanted);
+  // An agent need not offer each kind. The user's answer never counts for more than the one step.
+  const option = allowed
+    ? (offered('allow_once') ?? (context.guarded ? undefined : offered('allow_always')))
+    : offered('reject_once');
   return { outcome: option ? { outcome: 'selected', optionId: option.optionId } : { outcome: 'cancelled' } };
 }

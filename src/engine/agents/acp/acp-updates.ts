@@ -33,47 +33,73 @@ export interface Updates {
   hasWorked(): boolean;
 }
 
+interface OpenCall {
+  call: ToolCall;
+  input?: unknown;
+  output?: string;
+}
+
 /** Turns the agent's updates into reports, and keeps what it says after its last tool call as its reply. */
 export function followUpdates(reporter: Reporter): Updates {
-  const calls = new Map<string, { call: ToolCall; input?: unknown }>();
+  const calls = new Map<string, OpenCall>();
+  const ended = new Set<string>();
   let reply = '';
   let startsReply = true;
+  let messageId: string | undefined;
   let costSoFar = 0;
   let worked = false;
+
+  function say(text: string, id = messageId): void {
+    const gap = id !== messageId && reply && !startsReply ? '\n\n' : '';
+    reply = tail((startsReply ? '' : reply) + gap + text, MAX_REPLY_CHARS);
+    [startsReply, messageId, worked] = [false, id, true];
+    reporter.said(gap + text);
+  }
+
+  /** An update holds only the fields that have changed. Some agents open every call alike, and then say what it is. */
+  function follow({ toolCallId: callId, title, kind, status, content, rawInput }: acp.ToolCallUpdate): void {
+    const before = calls.get(callId);
+    const call: ToolCall = {
+      callId,
+      title: plainTitle(title ?? before?.call.title ?? 'Use a tool'),
+      activity: kind ? (ACTIVITIES[kind] ?? 'thinking') : (before?.call.activity ?? 'thinking'),
+      status: 'running',
+    };
+    const open = { call, input: rawInput ?? before?.input, output: content ? textOf(content) : before?.output };
+    calls.set(callId, open);
+    if (!before) {
+      startsReply = worked = true;
+      reporter.tool(call);
+    }
+    if (status === 'completed' || status === 'failed') end(open, status === 'completed' ? 'done' : 'failed');
+  }
+
+  function end({ call, input, output }: OpenCall, status: ToolCall['status']): void {
+    calls.delete(call.callId);
+    ended.add(call.callId);
+    reporter.tool({ ...call, status, output }, input);
+  }
+
   return {
     hasWorked: () => worked,
     take(update) {
       reporter.alive();
-      worked ||= update.sessionUpdate === 'agent_message_chunk' || update.sessionUpdate === 'tool_call';
       if (update.sessionUpdate === 'agent_message_chunk' && update.content.type === 'text') {
-        reply = tail((startsReply ? '' : reply) + update.content.text, MAX_REPLY_CHARS);
-        startsReply = false;
-        reporter.said(update.content.text);
-      } else if (update.sessionUpdate === 'tool_call' || update.sessionUpdate === 'tool_call_update') {
-        const callId = update.toolCallId;
-        let open = calls.get(callId);
-        if (update.sessionUpdate === 'tool_call' && !open) {
-          const activity = ACTIVITIES[update.kind ?? 'other'] ?? 'thinking';
-          open = { call: { callId, title: plainTitle(update.title), activity, status: 'running' } };
-          calls.set(callId, open);
-          startsReply = true;
-          reporter.tool(open.call);
-        }
-        if (!open) return;
-        // Some agents open every call alike, and only then say what it is.
-        open.call = { ...open.call, title: plainTitle(update.title ?? open.call.title) };
-        open.input = update.rawInput ?? open.input;
-        if (update.status === 'completed' || update.status === 'failed') {
-          calls.delete(callId);
-          const status = update.status === 'completed' ? 'done' : 'failed';
-          reporter.tool({ ...open.call, status, output: textOf(update.content ?? []) }, open.input);
-        }
+        say(update.content.text, update.messageId ?? undefined);
+      } else if (update.sessionUpdate === 'tool_call') {
+        // Some models give each of their calls the same id.
+        ended.delete(update.toolCallId);
+        follow(update);
+      } else if (update.sessionUpdate === 'tool_call_update') {
+        if (!ended.has(update.toolCallId)) follow(update);
       } else if (update.sessionUpdate === 'usage_update' && update.cost?.currency === 'USD') {
         reporter.used({ costUsd: update.cost.amount - costSoFar });
         costSoFar = update.cost.amount;
       }
     },
     endTurn() {
+      // After a cancellation, an agent need not tell how its calls have ended.
+      for (const open of calls.values()) end(open, 'failed');
       const text = reply;
       reply = '';
       return text.trim();
