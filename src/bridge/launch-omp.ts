@@ -66,7 +66,11 @@ function ompCommand(
   const { workspace, trusted, env } = launch;
   const options: LaunchOptions = {
     host,
-    model: endpoint && { id: endpoint.model, contextTokens: endpoint.contextTokens },
+    model: endpoint && {
+      model: endpoint.model,
+      contextTokens: endpoint.contextTokens,
+      providerHost: endpoint.providerHost,
+    },
     // A window with no folder starts OMP in the home folder, which is no project to index.
     hasMemory: workspace !== realPath(os.homedir()),
     onlyGomiModel: policyAgainstOwnModels(env),

@@ -9,6 +9,7 @@ import { pipeline } from 'node:stream/promises';
 import type { EngineCall } from '../common/engine-api.ts';
 import { messageOf } from '../common/errors.ts';
 import { MEMORY_TOOLS } from '../common/memory.ts';
+import { isChatPath } from '../common/omp-model.ts';
 import type { ModelEndpoint } from '../platform/model-endpoint.ts';
 import { withoutKey } from '../platform/model-http.ts';
 import { postChat } from '../platform/model-post.ts';
@@ -28,8 +29,7 @@ export async function startOmpHost({ endpoint, env, callEngine }: HostOptions): 
 
   async function serve(request: http.IncomingMessage, response: http.ServerResponse): Promise<void> {
     if (!isToken(request.headers.authorization, `Bearer ${token}`)) return void response.writeHead(401).end();
-    if (endpoint && request.url === '/model/chat/completions')
-      return relay(endpoint, await text(request), response, env);
+    if (endpoint && isChatPath(request.url)) return relay(endpoint, await text(request), response, env);
     if (request.url === '/search_memory') {
       response.end(await callEngine('memory.recall', MEMORY_TOOLS.search_memory.input.parse(await json(request))));
     } else if (request.url === '/add_note') {

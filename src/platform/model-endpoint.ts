@@ -1,5 +1,6 @@
 // Where a route's model answers, and with which key.
 import { throughContextProxy } from '../common/context-proxy.ts';
+import type { RelayedModel } from '../common/omp-model.ts';
 import { parseAs } from '../common/parse.ts';
 import { CONNECT_A_MODEL, PROVIDERS } from '../common/routes.ts';
 import { httpUrlSchema } from '../common/user-settings-schema.ts';
@@ -18,6 +19,7 @@ export interface ModelServer {
   /** What to do if the server refuses the key. */
   keyAdvice: string;
   contextProxy?: string;
+  providerHost?: RelayedModel['providerHost'];
 }
 
 export interface ModelEndpoint extends ModelServer {
@@ -58,7 +60,7 @@ export function serverOf(route: ResolvedRoute, settings: UserSettings, env: Node
       `${route.title} has no endpoint${variables ? `, and ${variables}_ENDPOINT is not set` : ''}. ${CONNECT_A_MODEL}`,
     );
   requireAllowed(settings.policies, { route: name, endpoint });
-  const { origin, pathname, search } = new URL(endpoint);
+  const { origin, pathname, search, protocol, hostname } = new URL(endpoint);
   const api = route.api === 'ollama' ? 'ollama' : 'openai';
   const base = pathname.replace(/\/+$/, '').replace(/\/chat\/completions$/, '');
   const direct = origin + (api === 'ollama' ? base.replace(/\/(v1|api(\/chat|\/generate)?)$/, '') : base);
@@ -68,6 +70,7 @@ export function serverOf(route: ResolvedRoute, settings: UserSettings, env: Node
     baseUrl: proxy ? throughContextProxy(proxy, direct) : direct,
     query: search,
     contextProxy: proxy,
+    providerHost: protocol === 'https:' && api === 'openai' ? hostname : undefined,
     ...keyFor(route, origin, env),
   };
 }

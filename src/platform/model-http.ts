@@ -29,6 +29,20 @@ export function proxyFor(url: string, env: NodeJS.ProcessEnv): string | undefine
   return URL.parse((url.startsWith('https:') && httpsProxy) || httpProxy)?.host;
 }
 
+/** For a request with a JSON body, with the key where this server looks for it. */
+export function headersFor(url: string, apiKey: string | undefined): Record<string, string> {
+  const json = { 'content-type': 'application/json' };
+  if (!apiKey) return json;
+  // On an Azure deployment's own path, `Bearer` is for a Microsoft Entra token, which is a JSON web token.
+  if (url.includes('/openai/deployments/') && !apiKey.startsWith('eyJ')) return { ...json, 'api-key': apiKey };
+  // Anthropic's list of models is not part of its OpenAI-compatible API.
+  const native = url.includes('https://api.anthropic.com/') && {
+    'x-api-key': apiKey,
+    'anthropic-version': '2023-06-01',
+  };
+  return { ...json, authorization: `Bearer ${apiKey}`, ...native };
+}
+
 export interface ModelCall {
   path: string;
   /** With none, the request is a GET. */
@@ -41,13 +55,7 @@ export interface ModelCall {
 /** Resolves with whatever the server answers, and throws the cause and the next step if it cannot be reached. */
 export async function callServer(server: ModelServer, call: ModelCall, env: NodeJS.ProcessEnv): Promise<Response> {
   const { baseUrl, apiKey } = server;
-  const headers = {
-    'content-type': 'application/json',
-    ...(apiKey && { authorization: `Bearer ${apiKey}` }),
-    // Its list of models is not part of its OpenAI-compatible API.
-    ...(apiKey &&
-      baseUrl.includes('https://api.anthropic.com/') && { 'x-api-key': apiKey, 'anthropic-version': '2023-06-01' }),
-  };
+  const headers = headersFor(baseUrl, apiKey);
   const timeout = call.quick ? AbortSignal.timeout(QUICK_SECONDS * 1000) : undefined;
   const signal = AbortSignal.any([call.signal, timeout].filter((one) => one !== undefined));
   try {

@@ -3,6 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { Response } from 'undici';
 import { z } from 'zod';
 import { parseAs } from '../common/parse.ts';
+import { linesOf } from './body-lines.ts';
 import type { ModelEndpoint } from './model-endpoint.ts';
 import { callServer } from './model-http.ts';
 
@@ -10,20 +11,25 @@ import { callServer } from './model-http.ts';
 const ASSUMED_CONTEXT = 4096;
 const MIN_REPLY_TOKENS = 256;
 const REPLY_TOKENS = 4096;
+/** Ollama has a model think if it can, and its thoughts take room before the reply does. */
+const THINKING_TOKENS = 12_288;
 const IMAGE_TOKENS = 1500;
 const MESSAGE_TOKENS = 8;
 
 /** On the high side: code takes about 3.5 bytes a token. */
 export const estimateTokens = (text: string): number => Math.ceil(Buffer.byteLength(text) / 3);
 
-const showSchema = z.object({ model_info: z.record(z.string(), z.unknown()).nullish() });
+const showSchema = z.object({
+  model_info: z.record(z.string(), z.unknown()).nullish(),
+  capabilities: z.array(z.string()).nullish(),
+});
 
-/** The most tokens that a request and its reply may take, or Ollama's refusal, as of a model that it does not have. */
+/** The most tokens that a request and its reply may take and what a reply needs, or Ollama's refusal, as of a model that it does not have. */
 export async function ollamaContext(
   endpoint: ModelEndpoint,
   signal: AbortSignal,
   env: NodeJS.ProcessEnv,
-): Promise<number | Response> {
+): Promise<{ most: number; forReply: number } | Response> {
   const body = JSON.stringify({ model: endpoint.model });
   const response = await callServer(endpoint, { path: '/api/show', body, signal, quick: true }, env);
   if (!response.ok) return response;
@@ -33,8 +39,12 @@ export async function ollamaContext(
     `${endpoint.baseUrl} does not answer as Ollama does`,
   );
   const trained = Object.entries(shown.model_info ?? {}).find(([key]) => /^[^.]+\.context_length$/.test(key))?.[1];
-  if (typeof trained !== 'number') return endpoint.contextTokens ?? ASSUMED_CONTEXT;
-  return Math.min(trained, endpoint.contextTokens ?? Infinity);
+  const { contextTokens } = endpoint;
+  return {
+    most:
+      typeof trained === 'number' ? Math.min(trained, contextTokens ?? Infinity) : (contextTokens ?? ASSUMED_CONTEXT),
+    forReply: REPLY_TOKENS + (shown.capabilities?.includes('thinking') ? THINKING_TOKENS : 0),
+  };
 }
 
 /** Another size makes Ollama load the model again, so sizes come in few steps and never shrink. */
@@ -48,15 +58,16 @@ export async function postToOllama(
 ): Promise<Response> {
   const { path, tokens, signal } = request;
   const { model, baseUrl } = endpoint;
-  const most = await ollamaContext(endpoint, signal, env);
-  if (most instanceof Response) return most;
+  const context = await ollamaContext(endpoint, signal, env);
+  if (context instanceof Response) return context;
+  const { most, forReply } = context;
   if (tokens + MIN_REPLY_TOKENS > most) {
     // In the words by which an agent knows to shorten its conversation.
     const error = `This model's maximum context length is ${most} tokens, and the request needs about ${tokens + MIN_REPLY_TOKENS}`;
     return Response.json({ error }, { status: 400 });
   }
   const key = `${baseUrl} ${model}`;
-  const size = Math.min(most, Math.max(2 ** Math.ceil(Math.log2(tokens + REPLY_TOKENS)), lastSizes.get(key) ?? 0));
+  const size = Math.min(most, Math.max(2 ** Math.ceil(Math.log2(tokens + forReply)), lastSizes.get(key) ?? 0));
   const options = { ...request.options, num_ctx: size };
   const body = JSON.stringify({ ...request.body, model, options, truncate: false, shift: false });
   const response = await callServer(endpoint, { path, body, signal }, env);
@@ -70,6 +81,7 @@ const chatSchema = z.object({
     z.object({
       role: z.string(),
       content: z.union([z.string().transform((text) => [{ text }]), z.array(partSchema)]).nullish(),
+      reasoning: z.string().optional(),
       tool_call_id: z.string().optional(),
       tool_calls: z
         .array(z.object({ id: z.string(), function: z.object({ name: z.string(), arguments: z.string() }) }))
@@ -91,22 +103,28 @@ export async function chatWithOllama(
   const toolNames = new Map(
     chat.messages.flatMap(({ tool_calls }) => tool_calls ?? []).map((call) => [call.id, call.function.name]),
   );
-  const messages = chat.messages.map(({ role, content, tool_calls, tool_call_id }) => {
+  const messages = chat.messages.map(({ role, content, reasoning, tool_calls, tool_call_id }) => {
     const parts: z.infer<typeof partSchema>[] = content ?? [];
     return {
       role: role === 'developer' ? 'system' : role,
       content: parts.flatMap(({ text }) => text ?? []).join('\n'),
       images: parts.flatMap(({ image_url }) => image_url?.url.replace(/^data:[^,]*,/, '') ?? []),
+      thinking: reasoning,
+      tool_call_id,
       tool_name: toolNames.get(tool_call_id ?? ''),
       tool_calls: tool_calls?.map((call) => ({
+        id: call.id,
         function: { name: call.function.name, arguments: JSON.parse(call.function.arguments || '{}') as unknown },
       })),
     };
   });
   const { tools, temperature } = chat;
   const tokens = messages.reduce(
-    (sum, { content, images, tool_calls }) =>
-      sum + estimateTokens(content + JSON.stringify(tool_calls ?? [])) + MESSAGE_TOKENS + images.length * IMAGE_TOKENS,
+    (sum, { content, thinking = '', images, tool_calls }) =>
+      sum +
+      estimateTokens(content + thinking + JSON.stringify(tool_calls ?? [])) +
+      MESSAGE_TOKENS +
+      images.length * IMAGE_TOKENS,
     estimateTokens(JSON.stringify(tools ?? '')),
   );
   const native = { messages, tools, stream: true, format: chat.response_format?.json_schema?.schema };
@@ -115,8 +133,8 @@ export async function chatWithOllama(
     { path: '/api/chat', body: native, options: { temperature }, tokens, signal },
     env,
   );
-  if (!response.ok || !response.body) return response;
-  return new Response(asEvents(response.body.pipeThrough(new TextDecoderStream())), {
+  if (!response.ok) return response;
+  return new Response(asEvents(response), {
     headers: { 'content-type': 'text/event-stream' },
   });
 }
@@ -136,21 +154,10 @@ const lineSchema = z.object({
   eval_count: z.number().default(0),
 });
 
-/** Not readline, whose stream throws where nobody listens if the request is aborted after the last line. */
-async function* linesOf(input: AsyncIterable<string>): AsyncGenerator<string> {
-  let rest = '';
-  for await (const text of input) {
-    const lines = (rest + text).split('\n');
-    rest = lines.pop() ?? '';
-    yield* lines;
-  }
-  yield rest;
-}
-
-async function* asEvents(input: AsyncIterable<string>): AsyncGenerator<Uint8Array, undefined, undefined> {
+async function* asEvents(response: Response): AsyncGenerator<Uint8Array, undefined, undefined> {
   const event = (data: object): Uint8Array => Buffer.from(`data: ${JSON.stringify(data)}\n\n`);
   let calls = 0;
-  for await (const text of linesOf(input)) {
+  for await (const text of linesOf(response)) {
     if (!text.trim()) continue;
     const { error, message, done, done_reason, ...counts } = lineSchema.parse(JSON.parse(text));
     if (error) return yield event({ error });

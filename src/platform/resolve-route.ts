@@ -1,4 +1,5 @@
 // A route as it is for one client: its row, under the user's settings, under the client's variables.
+import { isIPv6 } from 'node:net';
 import { parseAs } from '../common/parse.ts';
 import { DEMO_ROUTE, ROUTES, type RouteDefinition } from '../common/routes.ts';
 import { httpUrlSchema } from '../common/user-settings-schema.ts';
@@ -49,14 +50,16 @@ export function resolveRoute(name: string, settings: UserSettings, env: NodeJS.P
   return route;
 }
 
-/** Ollama's own variable, in which the scheme, the host and the port may each be missing. */
+/** Ollama's own variable, read as its client reads it: the scheme, the host and the port may each be missing. */
 function ollamaHost(env: NodeJS.ProcessEnv): string | undefined {
-  const value = env.OLLAMA_HOST?.trim();
+  const value = env.OLLAMA_HOST?.replace(/^[\s"']+|[\s"']+$/g, '');
   if (!value) return undefined;
-  const address = /^https?:/.test(value)
-    ? value
-    : `http://${value.replace(/^:/, '0.0.0.0:')}${/:\d+\/?$/.test(value) ? '' : ':11434'}`;
-  return parseAs(httpUrlSchema, address.replace('//0.0.0.0', '//127.0.0.1'), 'OLLAMA_HOST');
+  const [, scheme, place = '', path = ''] = /^(?:(\w+):\/\/)?([^/]*)(.*)$/s.exec(value) ?? [];
+  const [, host = '', port] = /^(.*?)(?::(\d+))?$/s.exec(isIPv6(place) ? `[${place}]` : place) ?? [];
+  // Where a server listens on every address, a client takes loopback.
+  const reached = host.replace(/^(0\.0\.0\.0)?$/, '127.0.0.1').replace('[::]', '[::1]');
+  const address = `${scheme ?? 'http'}://${reached}${port ? `:${port}` : scheme ? '' : ':11434'}${path}`;
+  return parseAs(httpUrlSchema, value === 'ollama.com' ? 'https://ollama.com' : address, 'OLLAMA_HOST');
 }
 
 /** The route of members who have none: the one that the user has chosen, or that variables set up, or else the demo. */

@@ -1,9 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { Response } from 'undici';
 import { expect, onTestFinished, test } from 'vitest';
 import { laneFor } from '../../src/engine/relay/lanes.ts';
-import { failureOf } from '../../src/platform/model-failure.ts';
 import { task } from '../support/engine.ts';
 import { startFakeModel } from '../support/fake-model.ts';
 import { readFiles, writeFiles } from '../support/files.ts';
@@ -15,26 +13,6 @@ async function fakeModel(respond: Parameters<typeof startFakeModel>[0]) {
   onTestFinished(() => model.close());
   return model;
 }
-
-test.each([
-  [429, 'You exceeded your current quota, please check your plan.', 'final', 'quota is used up'],
-  [429, 'You exceeded your current quota. Please retry in 20.5s.', 'limited', 'rate limiting'],
-  [429, 'Rate limit reached. Upgrade at /settings/billing', 'limited', 'rate limiting'],
-  [400, 'Please pass a valid API key, not made-up-key', 'final', 'not [key]). Replace it.'],
-  [404, 'not found', 'final', 'has no model "m"'],
-  [500, 'the input length exceeds the context length', 'request', 'does not fit'],
-])('HTTP %i "%s" is %s', async (status, message, kind, text) => {
-  const server = {
-    api: 'openai',
-    baseUrl: 'x',
-    query: '',
-    model: 'm',
-    apiKey: 'made-up-key',
-    keyAdvice: 'Replace it.',
-  } as const;
-  const failure = await failureOf(Response.json([{ error: { message } }], { status }), server);
-  expect([failure.kind, failure.message]).toEqual([kind, expect.stringContaining(text)]);
-});
 
 test('past two requests at once the route honours Retry-After, shows it, and loses nothing', async () => {
   let inside = 0;
@@ -124,6 +102,7 @@ test("workers get the user's MCP servers from their first request, and not the p
   });
   const url = await serve((request, response, body) => {
     if (request.headers.authorization !== 'Bearer made-up') return response.writeHead(401).end();
+    if (request.url === '/') return response.writeHead(307, { location: '/mcp/' }).end();
     if (body?.id === undefined) return response.writeHead(body ? 202 : 405).end();
     return response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify(answer(body)));
   });

@@ -4,18 +4,21 @@ import { readFiles, tempDir } from '../support/files.ts';
 import { fakeOllama, pathWith, product, serve } from './support.ts';
 
 const edits = (...list: object[]) => ({ content: JSON.stringify({ summary: 'Changed it.', edits: list }) });
+const afterThought = ({ content }) => ({ content: `Perhaps ${edits().content}\n</think>\n\n${content}` });
 const TWO = { path: 'a.txt', search: 'one', replace: 'two' };
 const lines = (count: number) => Array.from({ length: count }, (_, line) => `const value${line} = ${line};\n`).join('');
 
 test('a small model gets whole files in a context that fits, and one more try after a bad edit', async () => {
   const ollama = await fakeOllama((_, count) =>
-    edits({ ...TWO, search: count === 1 ? 'uno' : 'one' }, { path: 'new/b.txt', search: '', replace: 'b\n' }),
+    afterThought(
+      edits({ ...TWO, search: count === 1 ? 'uno' : 'one' }, { path: 'new/b.txt', search: '', replace: 'b\n' }),
+    ),
   );
   const gomi = product({ 'a.txt': 'one\r\n', 'big.js': lines(1200), '.env': 'NAME=private-marker\n' }, ollama.env);
   const run = await gomi.runOne('Change a.txt as big.js and .env say.');
   expect(run).toMatchObject({ status: 'proposed', files: [{ path: 'a.txt' }, { path: 'new/b.txt' }] });
   const [first, second] = ollama.chats;
-  expect(first).toMatchObject({ truncate: false, format: { type: 'object' } });
+  expect(first).toMatchObject({ truncate: false, format: { type: 'object' }, options: { num_ctx: 32_768 } });
   expect(first.messages[1].content).toContain(lines(1200).trim());
   expect(second.messages.at(-1).content).toContain('a.txt does not hold this text');
   expect(JSON.stringify(ollama.chats)).not.toContain('private-marker');
@@ -51,13 +54,15 @@ test('cut, wordy, blind and stray replies each fail the task, and change nothing
 test('OMP on Ollama makes tool calls through the native API, with enough context', async () => {
   const write = { function: { name: 'write', arguments: { path: 'b.txt', content: 'b\n' } } };
   const ollama = await fakeOllama(({ messages }) =>
-    messages.some(({ role }) => role === 'tool') ? { content: 'Done.' } : { tool_calls: [write] },
+    messages.some(({ role }) => role === 'tool')
+      ? { content: 'Done.' }
+      : { thinking: 'Write it.', tool_calls: [write] },
   );
   const gomi = product(undefined, ollama.env);
   gomi.settings({ routes: { 'ollama-local-model': { runner: 'omp' } } });
   expect(await gomi.runOne(lines(500))).toMatchObject({ status: 'proposed', files: [{ path: 'b.txt' }] });
   expect(ollama.chats[1].messages.slice(-2)).toMatchObject([
-    { tool_calls: [write] },
+    { thinking: 'Write it.', tool_calls: [write] },
     { role: 'tool', tool_name: 'write' },
   ]);
 });

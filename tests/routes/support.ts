@@ -22,7 +22,7 @@ export async function serve(
   return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
 }
 
-type OllamaReply = { content?: string; tool_calls?: object[]; done_reason?: string };
+type OllamaReply = { content?: string; thinking?: string; tool_calls?: object[]; done_reason?: string };
 
 /** Ollama's native API with one model. Like Ollama, it has a context of 4,096 tokens unless a request asks for more. */
 export async function fakeOllama(respond: (body: any, count: number) => OllamaReply, contextLength = 32_768) {
@@ -32,7 +32,8 @@ export async function fakeOllama(respond: (body: any, count: number) => OllamaRe
     const json = (status: number, value: object) => response.writeHead(status).end(JSON.stringify(value));
     if (request.url === '/api/tags') return json(200, { models: [{ name: model }] });
     if (body?.model !== model) return json(404, { error: `model '${body?.model}' not found` });
-    if (request.url === '/api/show') return json(200, { model_info: { 'llama.context_length': contextLength } });
+    if (request.url === '/api/show')
+      return json(200, { model_info: { 'llama.context_length': contextLength }, capabilities: ['thinking'] });
     const size = Math.min(body.options?.num_ctx ?? 4096, contextLength);
     if (JSON.stringify([body.messages, body.tools, body.prompt]).length / 4 > size)
       return json(500, { error: 'no user query found in messages' });

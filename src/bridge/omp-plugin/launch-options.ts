@@ -10,7 +10,9 @@ export type Host = z.infer<typeof hostSchema>;
 /** What `gomi omp` tells the plugin. In a user's own OMP there is none of it. */
 const launchSchema = z.object({
   host: hostSchema.optional(),
-  model: z.object({ id: z.string(), contextTokens: z.number().optional() }).optional(),
+  model: z
+    .object({ model: z.string(), contextTokens: z.number().optional(), providerHost: z.string().optional() })
+    .optional(),
   hasMemory: z.boolean().optional(),
   /** The policy file that forbids the providers of the user's own OMP. */
   onlyGomiModel: z.string().optional(),

@@ -21,7 +21,7 @@ type MakeRunner = (route: Command, setting: AgentSetting, settings: UserSettings
 function modelOf(...[route, setting, settings]: Parameters<MakeRunner>): Parameters<typeof ompRunner>[0] {
   if (route.api === 'omp') return { key: [route.name, route.model], endpoint: () => ompLoginEndpoint(route, setting) };
   const endpoint = endpointOf(route, settings, setting.env);
-  return { key: [endpoint.model, endpoint.contextTokens], endpoint: async () => endpoint };
+  return { key: [endpoint.model, endpoint.contextTokens, endpoint.providerHost], endpoint: async () => endpoint };
 }
 
 const withMcpServers = (runner: Runner, { mcpServers }: UserSettings): Runner => ({

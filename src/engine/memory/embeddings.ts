@@ -71,9 +71,9 @@ export async function embed(server: EmbeddingsServer, input: string[], signal: A
   const { url, model, apiKey, env } = server;
   const { origin, pathname } = new URL(url);
   // It takes longer to load than the rest of the index's thread.
-  const { httpFetch, withoutKey } = await import('../../platform/model-http.ts');
+  const { headersFor, httpFetch, withoutKey } = await import('../../platform/model-http.ts');
   try {
-    const headers = { 'content-type': 'application/json', ...(apiKey && { authorization: `Bearer ${apiKey}` }) };
+    const headers = headersFor(url, apiKey);
     const body = JSON.stringify({ model, input });
     const response = await httpFetch(url, { method: 'POST', headers, body, signal, redirect: 'error' }, env);
     const text = await response.text();

@@ -1,29 +1,16 @@
 // The guard on one conversation between the bundled agent and its model, in the form of OpenAI's chat API. Secrets
 // leave as placeholders, and come back into the tool calls that read and edit the copy.
-import { z } from 'zod';
 import { mapStrings, newPlaceholder } from '../../privacy/redact.ts';
 import { secrets } from '../secrets/secrets.ts';
+import type { CallPart, Delta } from './chat-stream.ts';
 
 /** What a provider must get back exactly, and images. */
 const VERBATIM = /^(id|tool_call_id|role|type|name|url|data|\w*signature)$/i;
 
-const callSchema = z.looseObject({
-  index: z.number().nullish(),
-  id: z.string().nullish(),
-  function: z.looseObject({ name: z.string().nullish(), arguments: z.string().nullish() }).nullish(),
-});
-const chunkSchema = z.looseObject({
-  choices: z
-    .array(z.looseObject({ delta: z.looseObject({ tool_calls: z.array(callSchema).nullish() }).nullish() }))
-    .nullish(),
-});
-type Chunk = z.infer<typeof chunkSchema>;
-type Fragment = NonNullable<z.infer<typeof callSchema>['function']>;
-
 export interface ChatGuard {
   redact(messages: unknown): unknown;
-  /** Passes on one answer's chunks. From its first tool call they wait for `end`: a placeholder may span several. */
-  answer(send: (chunk: string) => void): { write(chunk: string): void; end(): void };
+  /** Passes on one answer's deltas. From its first tool call they wait for `end`: a placeholder may span several. */
+  answer(send: (delta: Delta) => void): { write(delta: Delta): void; end(): void };
 }
 
 export function guardChat(): ChatGuard {
@@ -35,13 +22,12 @@ export function guardChat(): ChatGuard {
     return changeJson(asWritten.get(plain) ?? json, secrets.redact);
   }
 
-  function reveal(fragments: Fragment[]): void {
-    const written = fragments.map((fragment) => fragment.arguments ?? '').join('');
+  function reveal({ name, written, parts }: Call, index: number): void {
     // An MCP server is no part of the copy, and may well be on another machine.
-    if (!newPlaceholder(written) || fragments.some(({ name }) => name?.startsWith('mcp_'))) return;
-    const revealed = changeJson(written, secrets.reveal);
-    asWritten.set(revealed, written);
-    for (const [at, fragment] of fragments.entries()) fragment.arguments = at === 0 ? revealed : '';
+    const revealed = newPlaceholder(written) && !name?.startsWith('mcp_') && changeJson(written, secrets.reveal);
+    if (revealed) asWritten.set(revealed, written);
+    for (const [at, part] of parts.entries())
+      Object.assign(part, { index, function: { ...part.function, arguments: at === 0 ? revealed || written : '' } });
   }
 
   return {
@@ -51,34 +37,54 @@ export function guardChat(): ChatGuard {
         return key === 'arguments' ? redactArguments(text) : secrets.redact(text);
       }),
     answer(send) {
-      const held: Chunk[] = [];
+      const held: Delta[] = [];
       return {
-        write(data) {
-          const chunk = chunkSchema.parse(JSON.parse(data));
-          if (held.length > 0 || callsIn(chunk).length > 0) held.push(chunk);
-          else send(data);
+        write(delta) {
+          if (held.length > 0 || delta.tool_calls?.length) held.push(delta);
+          else send(delta);
         },
         end() {
-          fragmentsByCall(held).forEach(reveal);
-          for (const chunk of held) send(JSON.stringify(chunk));
+          callsOf(held.flatMap(({ tool_calls }) => tool_calls ?? [])).forEach(reveal);
+          for (const delta of held) send(delta);
         },
       };
     },
   };
 }
 
-const callsIn = ({ choices }: Chunk): z.infer<typeof callSchema>[] =>
-  choices?.flatMap(({ delta }) => delta?.tool_calls ?? []) ?? [];
+interface Call extends Pick<CallPart, 'index' | 'id'> {
+  name?: string | null;
+  written: string;
+  parts: CallPart[];
+}
 
-/** Some providers number their calls, and others only give each a new id. */
-function fragmentsByCall(chunks: readonly Chunk[]): Fragment[][] {
-  const calls: { index: number; id?: string | null; fragments: Fragment[] }[] = [];
-  for (const { index, id, function: fragment } of chunks.flatMap(callsIn)) {
-    const call = calls.findLast((other) => other.index === (index ?? 0));
-    if (call && (!id || id === call.id)) call.fragments.push(fragment ?? {});
-    else calls.push({ index: index ?? 0, id, fragments: [fragment ?? {}] });
+/** Gemini gives its calls no number, or all the same one, and not always an id. OMP would run two such calls as one. */
+function callsOf(parts: readonly CallPart[]): Call[] {
+  const calls: Call[] = [];
+  for (const part of parts) {
+    const { index, id } = part;
+    const [name, more] = [part.function?.name, part.function?.arguments ?? ''];
+    const numbered = calls.filter((other) => (other.index ?? 0) === (index ?? 0));
+    const call = numbered.findLast((other) => id && other.id === id) ?? numbered.at(-1);
+    const isAnother = (last: Call): boolean =>
+      Boolean(id && last.id && id !== last.id) || (more.startsWith('{') && isJson(last.written));
+    if (!call || (name && isAnother(call))) calls.push({ index, id, name, written: more, parts: [part] });
+    else {
+      call.name ||= name;
+      call.written += more;
+      call.parts.push(part);
+    }
   }
-  return calls.map(({ fragments }) => fragments);
+  return calls;
+}
+
+function isJson(text: string): boolean {
+  try {
+    JSON.parse(text);
+    return true;
+  } catch {
+    return false;
+  }
 }
 
 /** Changes the strings inside JSON, where a secret's quotes and backslashes are escaped. Models also write broken JSON. */

@@ -5,6 +5,7 @@ import type { Response } from 'undici';
 import { z } from 'zod';
 import { messageOf } from '../../common/errors.ts';
 import type { ModelEndpoint } from '../../platform/model-endpoint.ts';
+import { accepted } from '../../platform/model-failure.ts';
 import { callServer } from '../../platform/model-http.ts';
 import { estimateTokens, postToOllama } from '../../platform/ollama.ts';
 import type { AgentContext } from '../desks/agent.ts';
@@ -23,7 +24,7 @@ export function ollamaDoor(endpoint: ModelEndpoint, context: AgentContext): Requ
         path === '/api/show'
           ? callServer(endpoint, { path, body: JSON.stringify({ model: endpoint.model }), signal, quick: true }, env)
           : postToOllama(endpoint, { path, body, tokens: estimateTokens(text), signal }, env);
-      const answer = await requestModel(endpoint, send, { signal, reporter });
+      const answer = await requestModel(endpoint, { ...context, signal }, async () => accepted(await send(), endpoint));
       await pipeline(Readable.from(answer.body ?? []).on('data', reporter.alive), response);
     } catch (error) {
       if (!signal.aborted) reporter.fail(new Error(messageOf(error)));

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { serverOf } from '../../platform/model-endpoint.ts';
-import { failureOf } from '../../platform/model-failure.ts';
+import { accepted } from '../../platform/model-failure.ts';
 import { callServer } from '../../platform/model-http.ts';
 import { requireAllowed } from '../../platform/machine-policy.ts';
 import type { ResolvedRoute } from '../../platform/resolve-route.ts';
@@ -40,7 +40,7 @@ async function askServer(route: ResolvedRoute, settings: UserSettings, { env }: 
     { path: server.api === 'ollama' ? '/api/tags' : '/models', quick: true },
     env,
   );
-  if (!response.ok) throw await failureOf(response, server);
+  await accepted(response, server);
   const models = listSchema.safeParse(await response.json().catch(() => undefined)).data;
   if (!models) throw new Error(`${server.baseUrl} did not answer with a list of models. Check the endpoint.`);
   return models;

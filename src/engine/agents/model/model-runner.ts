@@ -4,18 +4,19 @@ import { messageOf } from '../../../common/errors.ts';
 import { MANAGING_TURNS } from '../../../common/plan.ts';
 import { paragraphs } from '../../../common/text.ts';
 import type { ModelEndpoint } from '../../../platform/model-endpoint.ts';
-import { postChat } from '../../../platform/model-post.ts';
 import { estimateTokens, ollamaContext } from '../../../platform/ollama.ts';
 import type { Agent, AgentContext } from '../../desks/agent.ts';
-import { requestModel } from '../../relay/model-request.ts';
+import { streamChat } from '../../relay/model-request.ts';
 import type { Desk } from '../../desks/desk.ts';
-import { readChatStream } from '../../relay/chat-stream.ts';
 import { applyEdits, EDITS_FORMAT, EDITS_INSTRUCTIONS, readEdits } from './model-edits.ts';
 import { likeliest, namedIn, openModelFiles, type Shown } from './model-files.ts';
 
 /** For a server that does not tell. It refuses what is too long. */
 const ASSUMED_CONTEXT = 32_768;
 const MAX_REPLY_CHARS = 1_000_000;
+
+/** Where a chat template opens the thoughts, the reply has only their end. */
+const THOUGHTS = /^\s*<think>[^]*?<\/think>|^[^]*?\n<\/think>(?=\n)/;
 
 export interface Message {
   role: 'system' | 'user' | 'assistant';
@@ -25,10 +26,10 @@ export interface Message {
 /** One request and its reply. `format` is a JSON schema that the reply should follow. */
 export type Ask = (messages: readonly Message[], format?: object) => Promise<{ text: string; cutOff: boolean }>;
 
-export function askOverHttp(endpoint: ModelEndpoint, { env, reporter, signal: ended }: AgentContext): Ask {
+export function askOverHttp(endpoint: ModelEndpoint, context: AgentContext): Ask {
   return async (messages, schema) => {
     const done = new AbortController();
-    const signal = AbortSignal.any([ended, done.signal]);
+    const signal = AbortSignal.any([context.signal, done.signal]);
     const body = JSON.stringify({
       model: endpoint.model,
       messages,
@@ -37,18 +38,13 @@ export function askOverHttp(endpoint: ModelEndpoint, { env, reporter, signal: en
       // OpenAI-compatible servers differ too much in which formats they take.
       response_format: schema && endpoint.api === 'ollama' ? { json_schema: { schema } } : undefined,
     });
-    const reply = { text: '', cutOff: false };
+    let text = '';
     try {
-      const answer = await requestModel(endpoint, () => postChat(endpoint, { body, signal }, env), {
-        signal,
-        reporter,
+      const { reason } = await streamChat(endpoint, body, { ...context, signal }, ({ content }) => {
+        text += content ?? '';
+        if (text.length > MAX_REPLY_CHARS) throw new Error('it does not end');
       });
-      await readChatStream(answer, { endpoint, reporter }, (_, choice) => {
-        reply.text += choice?.delta?.content ?? '';
-        reply.cutOff ||= choice?.finish_reason === 'length';
-        if (reply.text.length > MAX_REPLY_CHARS) throw new Error('it does not end');
-      });
-      return reply;
+      return { text, cutOff: reason === 'length' };
     } finally {
       done.abort();
     }
@@ -64,11 +60,8 @@ interface Model {
 
 async function contextOf({ endpoint, contextTokens }: Model, { signal, env }: AgentContext): Promise<number> {
   // The request itself meets a refusal again, and explains it.
-  const known =
-    endpoint?.api === 'ollama'
-      ? await ollamaContext(endpoint, signal, env)
-      : (endpoint?.contextTokens ?? contextTokens);
-  return typeof known === 'number' ? known : ASSUMED_CONTEXT;
+  const shown = endpoint?.api === 'ollama' && (await ollamaContext(endpoint, signal, env));
+  return shown && 'most' in shown ? shown.most : (endpoint?.contextTokens ?? contextTokens ?? ASSUMED_CONTEXT);
 }
 
 export async function modelAgent(model: Model, desk: Desk, context: AgentContext): Promise<Agent> {
@@ -102,7 +95,7 @@ export async function modelAgent(model: Model, desk: Desk, context: AgentContext
       at === 0 ? { ...message, content: shown.text + paragraphs(unseen, message.content) } : message,
     );
     const { text: raw, cutOff } = await model.ask([system, ...messages], edits ? EDITS_FORMAT : undefined);
-    const reply = raw.replace(/^\s*<think>[^]*?<\/think>/, '').trim();
+    const reply = raw.replace(THOUGHTS, '').trim();
     // Half a reply is of no use to the next request, and would take its room.
     history.push({ role: 'assistant', content: cutOff ? '(cut off)' : reply });
     return { reply, cutOff, shown };

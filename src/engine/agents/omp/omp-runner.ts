@@ -1,6 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { lstat, mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
+import { ompProvider } from '../../../common/omp-model.ts';
+import { tail } from '../../../common/text.ts';
 import type { ModelEndpoint } from '../../../platform/model-endpoint.ts';
 import type { Resident } from '../../desks/desk.ts';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
@@ -66,27 +68,29 @@ export function ompRunner(model: { key: unknown; endpoint(): Promise<ModelEndpoi
       const servers = JSON.stringify(context.mcpServers?.map(({ name }) => name) ?? []);
       await writeFile(path.join(desk.sandbox.temp.outside, SERVERS_FILE), servers, { flag: 'wx' });
       const agent = await desk.converse(context);
+      let isInterrupted = false;
       return {
-        ...agent,
-        // OMP reports a provider's error as an ordinary reply, so only the relay knows that a turn failed.
-        prompt: (text, images) => agent.prompt(text, images).finally(() => relay.throwIfFailed()),
+        // OMP reports an error as an ordinary reply, so only the relay knows that a turn failed.
+        async prompt(text, images) {
+          isInterrupted = false;
+          const reply = await agent.prompt(text, images).finally(() => relay.throwIfFailed());
+          if (!relay.wasLeft() || isInterrupted) return reply;
+          throw new Error(
+            `OMP gave up on the model's answer, as it does when a model repeats itself: ${tail(reply, 300)}\nRetry the task, or use another model.`,
+          );
+        },
+        interrupt() {
+          isInterrupted = true;
+          agent.interrupt?.();
+        },
       };
     },
   };
 }
 
-async function startOmp(
-  { model, contextTokens }: ModelEndpoint,
-  sandbox: Sandbox,
-  setting: AgentSetting,
-): Promise<Resident> {
+async function startOmp(endpoint: ModelEndpoint, sandbox: Sandbox, setting: AgentSetting): Promise<Resident> {
   const { install, guarded, readOnly } = setting;
-  const provider = {
-    api: 'openai-completions',
-    baseUrl: `${sandbox.serviceUrl}/model`,
-    auth: 'none',
-    models: [{ id: model, contextWindow: contextTokens, input: ['text', 'image'], omitMaxOutputTokens: true }],
-  };
+  const provider = { ...ompProvider(sandbox.serviceUrl, endpoint), auth: 'none' };
   const files = {
     'models.yml': JSON.stringify({ providers: { gomi: provider } }),
     'worker.yml': JSON.stringify(workerConfig(guarded)),
@@ -104,7 +108,7 @@ async function startOmp(
     // Left to itself, Bun would load the project's .env and run what its bunfig.toml preloads.
     [install.bun, '--no-install', '--no-env-file', `--config=${path.join(state, 'bunfig.toml')}`, install.omp, 'acp'],
     ['--config', path.join(state, 'worker.yml'), '--system-prompt', path.join(state, 'system.md')],
-    ['--model', `gomi/${model}`, '--tools', tools.join(), '--approval-mode', 'yolo'],
+    ['--model', `gomi/${endpoint.model}`, '--tools', tools.join(), '--approval-mode', 'yolo'],
     ['--no-extensions', '--no-skills', '--no-rules', '--no-lsp', '--no-title', '--allow-home'],
     ['--extension', install.program('omp-wait-for-tools')],
     sandbox.confinement === 'none' ? ['--extension', install.program('omp-guard')] : [],
