@@ -122,5 +122,3 @@ async function startOmp(cwd: string, env: NodeJS.ProcessEnv, args: string[]) {
     },
   };
 }
-
-export type OmpProject = Awaited<ReturnType<typeof ompProject>>;

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import { describe, expect, test, vi } from 'vitest';
 import { openChanges } from '../../src/engine/changes/changes.ts';
-import { shelveUnusedWorkspaces, treesToKeep } from '../../src/engine/review/storage.ts';
 import { sizeOf } from '../../src/engine/files/disk.ts';
+import { pruneStorage, treesToKeep } from '../../src/engine/review/storage.ts';
 import { git, readFiles, tempDir, tempRepository, type Files } from '../support/files.ts';
 import { diskState, openReviewed, sh } from '../support/review.ts';
 
@@ -177,13 +177,13 @@ describe('storage', () => {
     await applied.apply();
     await applied.undo();
     const undecided = await propose('echo open > b');
-    const other = `${home}/other`;
-    await shelveUnusedWorkspaces(other);
+    const other = { ...(await openReviewed(tempDir())), stateDir: `${home}/other` };
+    await pruneStorage(other);
     using _clock = vi.spyOn(Date, 'now').mockReturnValue(Date.now() + 31 * 86_400_000);
-    await shelveUnusedWorkspaces(other);
+    await pruneStorage(other);
     expect(fs.existsSync(`${stateDir}/copies`), 'neither when recent, nor while its engine runs').toBe(true);
     close();
-    await shelveUnusedWorkspaces(other);
+    await pruneStorage(other);
     expect([fs.existsSync(`${stateDir}/copies`), (await sizeOf(stateDir)) < 1e6]).toEqual([false, true]);
     await (await openReviewed(workspace, home)).call('proposal.apply', undecided.now());
     expect(diskState(workspace)).toEqual({ a: '644 a\n', b: '644 open\n' });

@@ -5,8 +5,9 @@ import { onTestFinished } from 'vitest';
 import type { CheckResult, UnsavedBuffer } from '../../src/common/changes.ts';
 import { METHODS, type EngineCall } from '../../src/common/engine-api.ts';
 import { openChanges } from '../../src/engine/changes/changes.ts';
+import { makeProposal } from '../../src/engine/review/proposal.ts';
 import type { FollowUp, ReviewContext } from '../../src/engine/review/review-context.ts';
-import { makeProposal, openReview } from '../../src/engine/review/review.ts';
+import { openReview } from '../../src/engine/review/review.ts';
 import { openEventLog } from '../../src/engine/log/event-log.ts';
 import { tempDir } from './files.ts';
 

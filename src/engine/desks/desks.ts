@@ -1,9 +1,10 @@
 // Hands out desks. An agent's start is the dearest step of a task, so those with a resident start early and are reused.
 import { hash } from 'node:crypto';
-import type { Mandate, Office } from '../tasks/office.ts';
+import type { Mandate } from '../policy/mandates.ts';
 import type { Desk, DeskPlan, DeskRequest } from './desk.ts';
 import { occupy } from './occupy.ts';
-import { openStation, type Premises, type Station } from './station.ts';
+import type { Premises } from './premises.ts';
+import { openStation, type Station } from './station.ts';
 
 /** An idle agent holds some 250 MB. */
 const IDLE_MS = 3 * 60_000;
@@ -29,7 +30,7 @@ interface Use {
   station?: Station;
 }
 
-export function openDesks(office: Premises & Pick<Office, 'questions'>): Desks {
+export function openDesks(office: Premises): Desks {
   const idle: Idle[] = [];
   const taken = new Set<Use>();
 

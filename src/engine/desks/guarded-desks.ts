@@ -9,10 +9,10 @@ import { FILE } from '../files/disk.ts';
 import { foldersOf } from '../files/names.ts';
 import type { Edits } from '../changes/store/store.ts';
 import type { Desks } from './desks.ts';
-import type { Office } from '../tasks/office.ts';
 import { redactData, secrets } from '../secrets/secrets.ts';
+import type { Premises } from './premises.ts';
 
-type Project = Pick<Office, 'workspace' | 'changes'>;
+type Project = Pick<Premises, 'workspace' | 'changes'>;
 
 /** Tells whether a file of a tree, which holds no secret files, may reach a model, by the rules as they are now. */
 export function visibleIn(workspace: string): (file: string) => boolean {

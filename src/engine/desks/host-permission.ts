@@ -1,4 +1,5 @@
-import type { Mandate, Office } from '../tasks/office.ts';
+import type { Mandate } from '../policy/mandates.ts';
+import type { Premises } from './premises.ts';
 
 const MAX_OPEN_QUESTIONS = 10;
 
@@ -12,7 +13,7 @@ interface HostRequest {
 
 /** Whether a sandbox may reach `host:port`. The user is asked once, and the answer is kept for the workspace. */
 export async function allowHost(
-  { log, questions }: Pick<Office, 'log' | 'questions'>,
+  { log, questions }: Pick<Premises, 'log' | 'questions'>,
   mandate: Mandate,
   request: HostRequest,
 ): Promise<boolean> {

@@ -1,7 +1,8 @@
 import type { RequestListener } from 'node:http';
-import type { Mandate, Office } from '../tasks/office.ts';
+import type { Mandate } from '../policy/mandates.ts';
 import type { Desk, DeskRequest } from './desk.ts';
 import { allowHost } from './host-permission.ts';
+import type { Premises } from './premises.ts';
 import type { Station } from './station.ts';
 
 const MAX_HOST_WARNINGS = 20;
@@ -14,7 +15,7 @@ interface Tenancy {
 }
 
 /** A station as one piece of work sees it. What the work was allowed, and was served, ends with it. */
-export function occupy(office: Pick<Office, 'log' | 'questions'>, station: Station, tenancy: Tenancy): Desk {
+export function occupy(office: Pick<Premises, 'log' | 'questions'>, station: Station, tenancy: Tenancy): Desk {
   const { mandate, request } = tenancy;
   const left = new AbortController();
   const services = new Map<string, RequestListener>();

@@ -3,17 +3,16 @@ import type { RequestListener } from 'node:http';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Copy } from '../changes/copies/copies.ts';
-import type { Mandate, Office } from '../tasks/office.ts';
+import type { Mandate } from '../policy/mandates.ts';
 import { openSandbox } from '../sandbox/open-sandbox.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import type { DeskPlan, Resident } from './desk.ts';
+import type { Premises } from './premises.ts';
 
 const FORGET_MS = 5000;
 
 /** Each sandbox's own files lie in a folder here. */
 export const sandboxesDir = (stateDir: string): string => path.join(stateDir, 'sandboxes');
-
-export type Premises = Pick<Office, 'install' | 'confinement' | 'workspace' | 'home' | 'stateDir' | 'changes' | 'log'>;
 
 /** Whoever works at a station now. With nobody there, the sandbox reaches nothing. */
 export interface Occupant {

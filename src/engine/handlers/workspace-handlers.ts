@@ -2,6 +2,8 @@ import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { DEMO_REQUEST, SAMPLE_NAME } from '../../common/demo.ts';
 import type { EngineInfo, Finding } from '../../common/engine-api.ts';
+import { warmUp } from '../orchestrator/warm-up.ts';
+import { routingFor } from '../policy/admission.ts';
 import { storageFinding } from '../review/storage.ts';
 import { routeInfo } from '../policy/route-info.ts';
 import type { Caller, Handlers } from '../server/handlers.ts';
@@ -22,10 +24,17 @@ export function engineInfo({ workspace, confinement }: Office, { env }: Caller):
 }
 
 export function workspaceHandlers(
-  { log, changes, stateDir }: Office,
+  office: Office,
   sandbox: Finding,
-): Handlers<'workspace.files' | 'workspace.diagnose' | 'settings.change'> {
+): Handlers<'workspace.files' | 'workspace.warm' | 'workspace.diagnose' | 'settings.change'> {
+  const { log, changes, stateDir } = office;
   return {
+    async 'workspace.warm'(_, { env }) {
+      if (!log.state().settings.trusted) return;
+      const tree = await changes.snapshot(await changes.unsaved(office.editor));
+      const routing = routingFor({}, env);
+      await warmUp(office, { env }, { routing, tree, roles: ['ceo'] });
+    },
     async 'workspace.files'({ query }) {
       const wanted = query.toLowerCase();
       const rank = (file: string): number =>
@@ -36,11 +45,6 @@ export function workspaceHandlers(
     async 'workspace.diagnose'() {
       return [sandbox, await storageFinding(stateDir, log.state())];
     },
-    'settings.change'(change) {
-      const { settings } = log.state();
-      const changed = { ...settings, ...change };
-      if (JSON.stringify(changed) !== JSON.stringify(settings))
-        log.appendToWorkspace({ type: 'settings.changed', settings: changed });
-    },
+    'settings.change': (change) => log.changeSettings(change),
   };
 }

@@ -1,9 +1,12 @@
 import { DatabaseSync } from 'node:sqlite';
+import { isDeepStrictEqual } from 'node:util';
+import type { z } from 'zod';
+import type { METHODS } from '../../common/engine-api.ts';
 import type { GomiEvent, Note, RunEvent, RunEventBody, WorkspaceEventBody } from '../../common/events.ts';
 import { reduce, reduceRun } from '../../common/reducer.ts';
+import type { WorkspaceSettings } from '../../common/settings.ts';
 import { EMPTY_STATE, type Run, type WorkspaceState } from '../../common/state.ts';
 import { redactData } from '../secrets/secrets.ts';
-import type { Parsed } from '../server/handlers.ts';
 import { eraseNotes } from './erase-notes.ts';
 
 const FORMAT_VERSION = 1;
@@ -21,11 +24,13 @@ export interface EventLog {
   /** Stores the event without its secrets, then changes the state and tells the listeners. If storing throws, nothing has happened. */
   append(runId: string, body: RunEventBody): void;
   appendToWorkspace(body: WorkspaceEventBody): void;
+  /** Logs nothing if the settings are so already. */
+  changeSettings(change: Partial<WorkspaceSettings>): void;
   /** Overwrites the texts of notes on the disk. With `quotes`, also where agents have repeated them. */
   eraseNotes(notes: readonly Pick<Note, 'id' | 'text'>[], quotes: boolean): void;
   /** The next page of the whole log, or of one run's. */
   eventsAfter(seq: number): GomiEvent[];
-  runEvents(query: Parsed<'run.events'>): RunEvent[];
+  runEvents(query: z.output<(typeof METHODS)['run.events']>): RunEvent[];
   listen(listener: (event: GomiEvent) => void): Disposable;
   /** Resolves at the next event. */
   next(): Promise<void>;
@@ -62,6 +67,8 @@ export function openEventLog(file: string): EventLog | undefined {
     for (const listener of listeners) listener(event);
   };
 
+  const appendToWorkspace = (body: WorkspaceEventBody): void => store({ ...body, seq: state.seq + 1, at: Date.now() });
+
   return {
     state: () => state,
     run(runId) {
@@ -70,7 +77,11 @@ export function openEventLog(file: string): EventLog | undefined {
       return run;
     },
     append: (runId, body) => store({ ...redactData(body), runId, seq: state.seq + 1, at: Date.now() }),
-    appendToWorkspace: (body) => store({ ...body, seq: state.seq + 1, at: Date.now() }),
+    appendToWorkspace,
+    changeSettings(change) {
+      const settings = { ...state.settings, ...change };
+      if (!isDeepStrictEqual(settings, state.settings)) appendToWorkspace({ type: 'settings.changed', settings });
+    },
     eraseNotes: (notes, quotes) => void (state = eraseNotes(db, state, notes, quotes)),
     eventsAfter: (seq) => read(`seq > ? ORDER BY seq LIMIT ${PAGE_SIZE}`, seq),
     runEvents({ runId, after, last, taskIds }) {

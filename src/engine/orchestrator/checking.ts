@@ -40,7 +40,7 @@ export async function settleCheck({ office, runId, mandate, signal }: Checker): 
     signal,
   );
   const check = answer === NO_CHECK ? null : answer === CONFIRM ? detected : answer;
-  log.appendToWorkspace({ type: 'settings.changed', settings: { ...log.state().settings, check } });
+  log.changeSettings({ check });
   return check;
 }
 

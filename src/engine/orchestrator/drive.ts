@@ -3,7 +3,7 @@ import { messageOf } from '../../common/errors.ts';
 import { workTasks, type Run } from '../../common/state.ts';
 import { paragraphs } from '../../common/text.ts';
 import { readUserSettings } from '../../platform/user-settings.ts';
-import { makeProposal } from '../review/review.ts';
+import { makeProposal } from '../review/proposal.ts';
 import { checkTree, requestRepair, settleCheck } from './checking.ts';
 import { combine, workSoFar, type Combined } from './combine.ts';
 import { requestFixes, reviewCriteria } from './criteria.ts';

@@ -3,8 +3,9 @@ import type { Attachment } from '../../common/engine-api.ts';
 import { MANAGING_TURNS, PLANNING_TASK } from '../../common/plan.ts';
 import { isActive, type Run } from '../../common/state.ts';
 import { readAttachments } from '../log/attachments.ts';
+import type { Mandate } from '../policy/mandates.ts';
 import { Cancelled, drive, isStranded } from './drive.ts';
-import type { Mandate, Office, Shift } from '../tasks/office.ts';
+import type { Office, Shift } from '../tasks/office.ts';
 
 const LONGEST_RESCUE_DELAY_MS = 60_000;
 

@@ -1,10 +1,10 @@
 import type { Role } from '../../common/roles.ts';
 import { runnerFor } from '../agents/runners.ts';
-import { admit, concurrencyOf, routingFor, type Routing } from '../policy/admission.ts';
-import type { Handlers } from '../server/handlers.ts';
+import { admit, concurrencyOf, type Routing } from '../policy/admission.ts';
+import type { Mandate } from '../policy/mandates.ts';
 import { routeOf, settingOf } from '../tasks/attend.ts';
 import { workSoFar } from './combine.ts';
-import type { Mandate, Office, Shift } from '../tasks/office.ts';
+import type { Office, Shift } from '../tasks/office.ts';
 
 /** Starts the agents that tasks of these roles will need, as many as can work at once. No model hears of it. */
 export async function warmUp(
@@ -44,15 +44,4 @@ export function warmSuccessors({ office, mandate, runId }: Shift): Disposable {
     const roles = run.tasks.flatMap(({ status, role }) => (status === 'queued' ? role : []));
     void warmUp(office, mandate, { routing: run, tree: workSoFar(run).tree, roles });
   });
-}
-
-export function warmUpHandlers(office: Office): Handlers<'workspace.warm'> {
-  return {
-    async 'workspace.warm'(_, { env }) {
-      if (!office.log.state().settings.trusted) return;
-      const tree = await office.changes.snapshot(await office.changes.unsaved(office.editor));
-      const routing = routingFor({}, env);
-      await warmUp(office, { env }, { routing, tree, roles: ['ceo'] });
-    },
-  };
 }

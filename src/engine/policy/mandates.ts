@@ -1,7 +1,16 @@
 import { DEMO_ROUTE } from '../../common/routes.ts';
 import { routeInfo } from './route-info.ts';
 import type { Caller } from '../server/handlers.ts';
-import type { Mandate } from '../tasks/office.ts';
+
+/** What the client that a run works for has brought and allowed. It holds keys, so it is never stored. */
+export interface Mandate {
+  env: Readonly<Record<string, string>>;
+  /** Nobody can answer a question. */
+  unattended?: boolean;
+  trust?: boolean;
+  acceptPlan?: boolean;
+  allowHosts?: readonly string[];
+}
 
 export interface Mandates {
   grant(runId: string, mandate: Mandate): void;

@@ -12,9 +12,6 @@ import { distinct, makeProposal, openRun, type OpenRun } from './proposal.ts';
 import type { ReviewContext } from './review-context.ts';
 import { drop, edit, resolve, restore, sidesOf, type Trees } from './revise.ts';
 
-export { makeProposal } from './proposal.ts';
-export { treesToKeep } from './storage.ts';
-
 type ReviewMethod = Exclude<
   Extract<Method, `tree.${string}` | `proposal.${string}` | 'workspace.touched'>,
   'proposal.try' | 'proposal.check'

@@ -4,9 +4,10 @@ import path from 'node:path';
 import type { Finding } from '../../common/engine-api.ts';
 import { isActive, isReviewable, UNDO_DAYS, type Run, type WorkspaceState } from '../../common/state.ts';
 import { plural } from '../../common/text.ts';
-import { shelve } from '../changes/changes.ts';
+import { type Changes, shelve } from '../changes/changes.ts';
 import { sizeOf } from '../files/disk.ts';
-import { openEventLog } from '../log/event-log.ts';
+import { pruneAttachments } from '../log/attachments.ts';
+import { type EventLog, openEventLog } from '../log/event-log.ts';
 
 const UNDO_MS = UNDO_DAYS * 86_400_000;
 
@@ -31,8 +32,16 @@ export function treesToKeep(state: WorkspaceState, now: number): string[] {
     .filter((tree) => tree !== undefined);
 }
 
+/** Removes what no run needs any more. It holds up other work on the store, so call it when there is none. */
+export async function pruneStorage(own: { stateDir: string; log: EventLog; changes: Changes }): Promise<void> {
+  const { stateDir, log, changes } = own;
+  await pruneAttachments(stateDir, (runId) => isActive(log.run(runId)) || isReviewable(log.run(runId)));
+  await changes.prune(treesToKeep(log.state(), Date.now()));
+  await shelveUnusedWorkspaces(stateDir);
+}
+
 /** A workspace that nobody opens any more has no engine to prune it, so the engines of the others do. */
-export async function shelveUnusedWorkspaces(ownStateDir: string): Promise<void> {
+async function shelveUnusedWorkspaces(ownStateDir: string): Promise<void> {
   const parent = path.dirname(ownStateDir);
   for (const stateDir of fs.readdirSync(parent).map((name) => path.join(parent, name))) {
     const logFile = path.join(stateDir, 'events.db');

@@ -12,13 +12,14 @@ import type { Agent, AgentSetting, Image } from '../desks/agent.ts';
 import { officeTools } from '../agents/office-tools.ts';
 import { runnerFor } from '../agents/runners.ts';
 import type { Desk } from '../desks/desk.ts';
+import type { Mandate } from '../policy/mandates.ts';
 import { openTaskMemory } from './task-memory.ts';
 import { admit } from '../policy/admission.ts';
 import { visibleTree } from '../desks/guarded-desks.ts';
 import { secrets } from '../secrets/secrets.ts';
 import { readResult } from '../agents/agent-result.ts';
 import { instructionsFor } from './instructions.ts';
-import type { Mandate, Office, Shift } from './office.ts';
+import type { Office, Shift } from './office.ts';
 import { openReporter } from './reporter.ts';
 
 const MAX_SUMMARY_CHARS = 20_000;

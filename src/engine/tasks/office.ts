@@ -1,38 +1,17 @@
 import type { Attachment, Editor } from '../../common/engine-api.ts';
-import type { Confinement } from '../../common/events.ts';
-import type { Install } from '../../platform/install.ts';
-import type { Changes } from '../changes/changes.ts';
 import type { Desk } from '../desks/desk.ts';
 import type { Desks } from '../desks/desks.ts';
+import type { Premises } from '../desks/premises.ts';
 import type { Memory } from '../memory/memory.ts';
-import type { EventLog } from '../log/event-log.ts';
-import type { Questions } from '../log/questions.ts';
+import type { Mandate } from '../policy/mandates.ts';
 import type { Seats } from './seats.ts';
 
 /** The parts of one workspace's engine that runs are made with. */
-export interface Office {
-  install: Install;
-  home: string;
-  workspace: string;
-  stateDir: string;
-  confinement: Confinement;
-  log: EventLog;
-  changes: Changes;
+export interface Office extends Premises {
   editor: Editor;
   memory: Memory;
-  questions: Questions;
   seats: Seats;
   desks: Desks;
-}
-
-/** What the client that a run works for has brought and allowed. It holds keys, so it is never stored. */
-export interface Mandate {
-  env: Readonly<Record<string, string>>;
-  /** Nobody can answer a question. */
-  unattended?: boolean;
-  trust?: boolean;
-  acceptPlan?: boolean;
-  allowHosts?: readonly string[];
 }
 
 /** A stretch of work on one run: from a request, a retry or a review comment until the run next waits for the user. */
