@@ -66,6 +66,8 @@ function newRun(event: Extract<RunEvent, { type: 'run.started' }>): Run {
 function changeOf(run: Run, event: Exclude<RunEvent, { type: 'run.started' }>): Partial<Run> | undefined {
   const { at } = event;
   const ended = { endedAt: at, paused: false };
+  // Stopping the last working task ends a run. Its pause must still hold if that task is then retried or skipped.
+  const interrupted = { endedAt: at };
   const reopened = { status: 'working', endedAt: undefined, error: undefined } as const;
   switch (event.type) {
     case 'run.continued': {
@@ -73,6 +75,7 @@ function changeOf(run: Run, event: Exclude<RunEvent, { type: 'run.started' }>): 
       return {
         ...reopened,
         status: 'planning',
+        paused: false,
         replaces: undefined,
         declinedPlan: undefined,
         followUps,
@@ -85,13 +88,13 @@ function changeOf(run: Run, event: Exclude<RunEvent, { type: 'run.started' }>): 
     case 'run.resumed':
       return { paused: event.type === 'run.paused' };
     case 'run.offered': {
-      const status = workTasks(run).some((task) => task.status === 'failed') ? 'partial' : 'proposed';
-      return { ...ended, status, report: event.report };
+      const isPartial = workTasks(run).some((task) => task.status === 'failed');
+      return { ...(isPartial ? interrupted : ended), status: isPartial ? 'partial' : 'proposed', report: event.report };
     }
     case 'run.answered':
       return { ...ended, status: 'answered', report: event.report, proposal: undefined };
     case 'run.failed':
-      return { ...ended, status: 'failed', error: event.error };
+      return { ...interrupted, status: 'failed', error: event.error };
     case 'run.cancelled':
       return { ...ended, status: 'cancelled' };
 

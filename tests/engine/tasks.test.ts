@@ -102,11 +102,14 @@ test('the user can stop, message, retry and skip tasks, and pause the run', asyn
   const runId = await engine.startPlan([task('a'), task('b'), task('c', 'qa', 'b')], UNTIL_TOLD);
   await engine.until(runId, isWorking('a', 'b'));
   await expect.poll(() => engine.call('task.changes', { runId, taskId: 'a' })).toMatchObject([{ path: 'half-a' }]);
-  await engine.call('task.stop', { runId, taskId: 'a' });
   await engine.call('run.pause', { runId });
+  for (const taskId of ['a', 'b']) await engine.call('task.stop', { runId, taskId });
+  // With nothing left to start, the run ends. The pause outlasts that.
+  expect((await engine.until(runId, ended)).status).toBe('failed');
   for (const taskId of ['a', 'c']) await engine.call('task.message', { runId, taskId, text: 'finish' });
   await engine.call('task.retry', { runId, taskId: 'a' });
   await engine.call('task.skip', { runId, taskId: 'b' });
+  expect(await engine.run(runId)).toMatchObject({ status: 'working', paused: true });
   expect(statuses(await engine.run(runId))).toEqual({ a: 'queued', b: 'skipped', c: 'queued' });
   await engine.call('run.resume', { runId });
   const run = await engine.until(runId, ended);

@@ -38,7 +38,8 @@ function Standing({ run }: { run: Run }): ReactNode {
   const now = useNow(useOnScreen(surface) && busy && replayedAt === undefined);
   const { name } = RUN_STATES[run.status];
   if (busy) return joined(`${name} for ${duration(timeAtWork(run, replayedAt ?? now))}`, progressOf(run));
-  return joined(run.paused ? 'Paused' : run.questions.length > 0 ? 'Waiting for your answer' : name, progressOf(run));
+  const paused = run.paused && isActive(run);
+  return joined(paused ? 'Paused' : run.questions.length > 0 ? 'Waiting for your answer' : name, progressOf(run));
 }
 
 function useNow(ticking: boolean): number {
