@@ -20,6 +20,8 @@ addReviewCommands(program);
 addMemoryCommands(program);
 addConfigCommand(program);
 addDoctorCommand(program);
+// So that `gomi omp --version` is OMP's. Set last, because a subcommand would inherit it and lose its parent's options.
+program.enablePositionalOptions();
 
 // As in `gomi diff 1 | head`.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? 0 : 1));

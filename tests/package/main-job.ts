@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { execa } from 'execa';
 import { expect, onTestFinished } from 'vitest';
+import ompManifest from '../../build/omp/package.json' with { type: 'json' };
 import { DEMO_REQUEST } from '../../src/common/demo.ts';
 import { readFiles, tempDir, tempRepository } from '../support/files.ts';
 import { isolatedEnv, startIde } from '../support/ide.ts';
@@ -43,5 +44,5 @@ export async function runWithoutNetwork(launcher: string) {
   const gomi = (...args: string[]) => execa('bwrap', [...offline, ...args], { cwd: dir, env, extendEnv: false });
   const { stdout } = await gomi('run', DEMO_REQUEST, '--yes', '--trust', '--json');
   expect(JSON.parse(stdout)).toMatchObject({ status: 'proposed', check: 'passed' });
-  expect((await gomi('omp', '--version')).stdout).toMatch(/\d+\.\d+\.\d+/);
+  expect((await gomi('omp', '--version')).stdout).toBe(ompManifest.dependencies['@oh-my-pi/pi-coding-agent']);
 }
