@@ -1,7 +1,7 @@
 // The window without Electron: a Chromium-family browser in app mode, or else a tab in the default one.
 import { spawn, type ChildProcess } from 'node:child_process';
 import { EventEmitter, once } from 'node:events';
-import { existsSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import type { Readable, Writable } from 'node:stream';
 import { z } from 'zod';
@@ -56,13 +56,32 @@ export function appModeArguments(url: string, profile: string): string[] {
   ];
 }
 
+/**
+ * Otherwise the browser offers to save an API key as a password. There is no switch for this, only a preference, which
+ * the browser reads as it starts.
+ */
+function switchOffPasswordManager(profile: string): void {
+  const file = path.join(profile, 'Default', 'Preferences');
+  try {
+    const preferences = (existsSync(file) ? JSON.parse(readFileSync(file, 'utf8')) : {}) as Record<string, unknown>;
+    if (preferences.credentials_enable_service === false) return;
+    mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
+    writeFileSync(file, JSON.stringify({ ...preferences, credentials_enable_service: false }), { mode: 0o600 });
+  } catch (error) {
+    // The window matters more. The browser replaces a damaged file, and the next start tries again.
+    console.error(error);
+  }
+}
+
 export function createBrowser(home: string, onExit: () => void): Browser {
   let running: { ask: Ask; env: NodeJS.ProcessEnv } | undefined;
 
   function startChromium(file: string, url: string, env: NodeJS.ProcessEnv): ChildProcess {
-    const args = appModeArguments(url, path.join(workbenchDir(home), 'browser'));
+    const profile = path.join(workbenchDir(home), 'browser');
+    const args = appModeArguments(url, profile);
     // A second process hands its window to the first, and ends.
     if (running) return spawn(file, args, { env, detached: true, stdio: 'ignore' });
+    switchOffPasswordManager(profile);
     // A page cannot raise its own window. Unlike a port, a pipe is open to nobody else, and the browser ends with it.
     const child = spawn(file, [...args, '--remote-debugging-pipe'], {
       env,

@@ -97,6 +97,11 @@ describe.runIf(process.platform === 'linux')('a window', () => {
     await expect.poll(screen.titles).toEqual(['notes.txt - alpha - Gomi IDE']);
   });
 
+  test('does not offer to save a key as a password', () => {
+    const file = path.join(screen.env.GOMI_HOME, 'workbench/browser/Default/Preferences');
+    expect(JSON.parse(fs.readFileSync(file, 'utf8')).credentials_enable_service).toBe(false);
+  });
+
   test('gives Ctrl+N and Ctrl+W to the editor', async () => {
     await press('ctrl+n');
     await titleIs('Untitled-1 - alpha');
