@@ -42,11 +42,15 @@ test('the page finds Ollama, takes a key that it never sees, and connects only w
   await ide.page.keyboard.press('Enter');
   await api.getByRole('button', { name: 'Replace the key' }).waitFor();
   await api.getByRole('button', { name: 'Test and use' }).click();
-  await api.getByText('Default', { exact: true }).waitFor();
+  await api.getByText('In use').waitFor();
 
   await page.getByRole('button', { name: 'Remove' }).click();
   await api.getByRole('button', { name: 'Set a key' }).waitFor();
   const heard = await pane.frame.evaluate('window.heard');
   expect(heard).toContain('keys.json');
   expect(heard).not.toContain(key);
+
+  // The page gives way to the first request.
+  await pane.send('What does this project do?');
+  await page.waitFor({ state: 'detached' });
 });

@@ -37,8 +37,9 @@ export async function attempt(work: () => unknown): Promise<void> {
 
 /** Takes on a change of the shared memory, from this page or from the host. */
 export function adoptMemory(change: Partial<Memory>): void {
-  useOffice.setState(({ memory, replay }) => ({
+  useOffice.setState(({ memory, replay, settingUp }) => ({
     memory: { ...memory, ...change },
+    settingUp: settingUp && (change.runId === undefined || change.runId === memory.runId),
     replay: change.runId === undefined || change.runId === replay?.run.id ? replay : undefined,
   }));
 }
@@ -49,7 +50,9 @@ export function remember(change: Partial<Memory>): void {
 }
 
 export function reveal(place: Place): void {
-  useOffice.setState({ wanted: place, desk: undefined });
+  // The composer and the guide are in view beside the set-up page. Every other place is under it.
+  const uncover = place !== 'composer' && place !== 'guide' && { settingUp: false };
+  useOffice.setState({ wanted: place, desk: undefined, ...uncover });
   // If this page leaves the place to the other one, it must not jump there later.
   setTimeout(() => useOffice.setState({ wanted: undefined }), WANTED_MS);
 }
@@ -86,5 +89,6 @@ export async function sendRequest(request: string, attachments: Attachment[]): P
   const follows = followedRun(liveRun(useOffice.getState()))?.id;
   const { runId } = (await ask({ type: 'start', request, attachments, follows })) as Result<'run.start'>;
   const earlier = useOffice.getState().memory.history.filter((sent) => sent !== request);
+  useOffice.setState({ settingUp: false });
   remember({ runId, history: [request, ...earlier].slice(0, MAX_HISTORY) });
 }

@@ -33,6 +33,8 @@ export interface Office {
   epoch: number;
   /** The member whose desk is open, and which of their tasks it opens on. */
   desk?: { memberId: string; taskId?: string };
+  /** The set-up page covers the column. */
+  settingUp?: boolean;
   /** A place that has been asked for and has not yet come into view. */
   wanted?: Place;
   replay?: Replay;

@@ -1,3 +1,4 @@
+import { REPORT_TASK, REVIEW_TASK } from '../../common/plan.ts';
 import { ROLE_INFO } from '../../common/roles.ts';
 import { isAsleep } from '../../common/staff.ts';
 import { checkBadge, isReviewable, needsYou, workTasks, type Run, type WorkspaceState } from '../../common/state.ts';
@@ -21,6 +22,11 @@ export interface Step {
 }
 
 const CONNECT: StepAction = { label: 'Connect a model', place: 'set-up' };
+
+const TURN_TEXTS = new Map<string | undefined, string>([
+  [REVIEW_TASK, 'QA is comparing the merged work with the plan’s criteria.'],
+  [REPORT_TASK, 'The CEO is writing the report.'],
+]);
 
 /** The most useful thing to do now. `run` is the one on show. */
 export function nextStep(state: WorkspaceState, info: EngineInfo, run: Run | undefined): Step {
@@ -47,13 +53,17 @@ export function nextStep(state: WorkspaceState, info: EngineInfo, run: Run | und
       action: { label: `Show the ${kind}`, place: kind, runId: id },
     };
   }
-  return run ? stepAfter(run, info) : firstStep(state, info);
+  // Once a model is connected, what the demo can and cannot do is of no more interest.
+  return run && (!run.demo || isOnDemo(state, info)) ? stepAfter(run, info) : firstStep(state, info);
 }
 
-function firstStep({ runs, staff }: WorkspaceState, info: EngineInfo): Step {
-  const demo = (staff.find(({ id }) => id === 'ceo')?.route ?? info.defaultRoute).name === 'demo-runtime';
-  if (!demo) return { stage: 1, text: 'Tell the CEO what you want. The team works in private copies of this folder.' };
-  if (!info.demoRequest || Object.values(runs).some(({ demo, status }) => demo && status === 'applied')) {
+const isOnDemo = ({ staff }: WorkspaceState, info: EngineInfo): boolean =>
+  (staff.find(({ id }) => id === 'ceo')?.route ?? info.defaultRoute).name === 'demo-runtime';
+
+function firstStep(state: WorkspaceState, info: EngineInfo): Step {
+  if (!isOnDemo(state, info))
+    return { stage: 1, text: 'Tell the CEO what you want. The team works in private copies of this folder.' };
+  if (!info.demoRequest || Object.values(state.runs).some(({ demo, status }) => demo && status === 'applied')) {
     return { text: 'No model is connected, and the demo knows one request on the sample project.', action: CONNECT };
   }
   return {
@@ -87,10 +97,9 @@ function stepInRun({ staff }: WorkspaceState, run: Run): Step | undefined {
     }
     if (working > 0)
       return { stage: 3, text: `${plural(working, 'task')} under way. Select anyone to watch or message them.` };
-    return {
-      stage: 3,
-      text: run.checking ? 'The check is running on the merged work.' : 'The proposal is being put together.',
-    };
+    if (run.checking) return { stage: 3, text: 'The check is running on the merged work.' };
+    const turn = run.tasks.find(({ status }) => status === 'working')?.id;
+    return { stage: 3, text: TURN_TEXTS.get(turn) ?? 'The proposal is being put together.' };
   }
   if (!isReviewable(run)) return undefined;
   const proposal: StepAction = { label: 'Show the proposal', place: 'proposal' };

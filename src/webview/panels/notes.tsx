@@ -171,7 +171,7 @@ function BoardActions({ isEmpty }: { isEmpty: boolean }): ReactNode {
           </>
         )}
       </div>
-      {outcome && <small role="status">{outcome}</small>}
+      {outcome && !mode && <small role="status">{outcome}</small>}
     </>
   );
 }

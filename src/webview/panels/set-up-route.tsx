@@ -48,7 +48,8 @@ export function RouteForm({
     try {
       const draft = { route: name, endpoint: changed(endpoint), model: isFixed('_MODEL') ? undefined : chosenModel };
       const { reply, milliseconds } = await call('setUp.connect', { ...draft, asDefault });
-      const answered = runner === 'demo' ? '' : `It answered “${reply}” in ${(milliseconds / 1000).toFixed(1)} s. `;
+      const answered =
+        runner === 'demo' ? '' : `It answered “${reply}” in ${(milliseconds / 1000).toFixed(1)}\u00A0s. `;
       setOutcome({
         tone: 'done',
         text: answered + (asDefault ? 'The team now uses it.' : 'Give it to a member at their desk.'),
@@ -136,7 +137,11 @@ export function RouteForm({
           </datalist>
         </label>
       )}
-      {error && error !== route.detail && !outcome && <p className="muted">{error}</p>}
+      {error && error !== route.detail && !outcome && (
+        <p className="muted">
+          {!key && /\bHTTP 40[13]\b/.test(error) ? 'Set a key, and its models will be listed.' : error}
+        </p>
+      )}
       {fixedBy.length > 0 && <p className="muted">Set by {fixedBy.join(' and ')}.</p>}
       <div className="buttons">
         <Button kind="primary" icon={PlugZap} disabled={incomplete} onPress={() => connect(true)}>

@@ -1,25 +1,23 @@
 // The set-up page: what was found on this machine, and the way from there to a model that has answered.
 import { ArrowLeft, FileJson, KeyRound, RotateCw, ShieldCheck } from 'lucide-react';
 import { useEffect, useRef, useState, type ReactNode } from 'react';
-import { create } from 'zustand';
 import type { RouteStatus, SetUp } from '../../common/set-up.ts';
+import { joined } from '../../common/wording.ts';
 import { call, runCommand } from '../app/actions.ts';
-import { surface, useInfo, useOnScreen } from '../app/store.ts';
+import { surface, useInfo, useOffice, useOnScreen } from '../app/store.ts';
 import { useLoaded } from '../app/use-loaded.ts';
 import { Button, Pill, usePlace, type Tone } from './controls.tsx';
 import { RouteForm } from './set-up-route.tsx';
 import './set-up.css';
 
-const useOpen = create<boolean>(() => false);
-
 /** Whether the page covers this column. Beside the pane, the tab leaves it to that. */
 export function useSetUpOpen(): boolean {
   const isHere = !useOnScreen('pane') || surface === 'pane';
   usePlace(isHere ? 'set-up' : undefined, () => {
-    useOpen.setState(true, true);
+    useOffice.setState({ settingUp: true });
     return null;
   });
-  return useOpen() && isHere;
+  return useOffice((office) => office.settingUp === true) && isHere;
 }
 
 const STATES: Record<RouteStatus['state'], { label: string; tone: Tone; rank: number }> = {
@@ -29,7 +27,7 @@ const STATES: Record<RouteStatus['state'], { label: string; tone: Tone; rank: nu
   blocked: { label: 'Not allowed', tone: 'failed', rank: 3 },
 };
 
-const close = (): void => useOpen.setState(false, true);
+const close = (): void => useOffice.setState({ settingUp: false });
 
 export function SetUpPage(): ReactNode {
   const [round, setRound] = useState(0);
@@ -93,8 +91,13 @@ function Routes({ setUp, refresh }: Props): ReactNode {
           <li key={name} className="card" aria-label={title}>
             <Button kind="row" aria-expanded={open} onPress={() => setChosen(open ? undefined : name)}>
               <strong className="lines">{title}</strong>
-              {isDefault && <Pill tone="needs">Default</Pill>}
-              {runner !== 'demo' && <Pill tone={STATES[state].tone}>{STATES[state].label}</Pill>}
+              {isDefault && (state === 'connected' || runner === 'demo') ? (
+                <Pill tone="done">In use</Pill>
+              ) : (
+                runner !== 'demo' && (
+                  <Pill tone={STATES[state].tone}>{joined(isDefault && 'Default', STATES[state].label)}</Pill>
+                )
+              )}
             </Button>
             {(open || state !== 'missing') && <p className="muted">{detail}</p>}
             {open && state !== 'blocked' && <RouteForm route={route} keys={setUp.keys} refresh={refresh} />}
