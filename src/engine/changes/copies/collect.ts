@@ -31,6 +31,12 @@ const byPath = ({ path: a = '' }: { path?: string }, { path: b = '' }: { path?: 
 
 const LFS_POINTER = 'version https://git-lfs.github.com/spec/';
 
+const TOOL_CACHE =
+  /(^|\/)(__pycache__|\.(pytest|mypy|ruff)_cache|\.hypothesis|\.nyc_output|\.eslintcache|\.coverage|[^/]+\.(pyc|tsbuildinfo))$/;
+
+/** Running the tests leaves these behind. Naming them in every review would bury what an agent did mean to write. */
+const isToolCache = ({ path, reason }: LeftOut): boolean => reason === 'ignored' && TOOL_CACHE.test(path);
+
 export async function collect(
   store: Store,
   { dir, start, extras, rules }: CopyContents,
@@ -63,7 +69,7 @@ export async function collect(
   await new PQueue({ concurrency: 8 }).addAll(deltas.map((delta) => () => mendFile(store, delta, edits, warnings)));
   return {
     tree: await store.edit(scanned.tree, edits),
-    leftOut: leftOut.filter(({ path }) => holdsWork(dir, path, extras)).sort(byPath),
+    leftOut: leftOut.filter((file) => !isToolCache(file) && holdsWork(dir, file.path, extras)).sort(byPath),
     warnings: warnings.sort(byPath),
     unchanged,
   };
