@@ -4,10 +4,10 @@ import * as vscode from 'vscode';
 import { messageOf } from '../common/errors.ts';
 import { MAX_NOTE_CHARS } from '../common/limits.ts';
 import { noteDoubts, noteFacts } from '../common/note-wording.ts';
-import { head } from '../common/text.ts';
+import { head, plural } from '../common/text.ts';
 import { readyEngine, type Engines } from './engines.ts';
 import type { FolderEngine } from './folder-engine.ts';
-import { registerCommands, reportingErrors } from './messages.ts';
+import { notify, registerCommands, reportingErrors } from './messages.ts';
 
 const SHOWN_FILES = 20;
 const SHOWN_NOTES = 5;
@@ -46,9 +46,16 @@ export function registerMemorySearch(context: vscode.ExtensionContext, engines: 
     async 'gomi.rebuildIndex'() {
       const engine = await readyEngine(engines);
       followSoon(engine, POLL_MS);
-      await engine.call('memory.index', { action: 'rebuild' });
+      const { state, files } = await engine.call('memory.index', { action: 'rebuild' });
+      if (state !== 'cancelled') notify('info', `The search index is rebuilt: ${plural(files, 'file')}.`);
     },
-    'gomi.cancelIndexing': async () => (await readyEngine(engines)).call('memory.index', { action: 'cancel' }),
+    async 'gomi.cancelIndexing'() {
+      const engine = await readyEngine(engines);
+      const { state } = await engine.call('memory.index', { action: 'status' });
+      if (state !== 'building') return notify('info', 'Nothing is being indexed.');
+      await engine.call('memory.index', { action: 'cancel' });
+      notify('info', 'Indexing has stopped. Your next search resumes it.');
+    },
   });
   context.subscriptions.push(
     progress,

@@ -138,6 +138,9 @@ test('a hidden office notifies and shows a badge, and leaves the focus where it 
   const toast = page.locator('.notification-toast', { hasText: 'The plan for request 1 is ready.' });
   await toast.waitFor();
   await textOf(page.locator('.activitybar').getByRole('tab', { name: /^Gomi/ })).toBe('1');
+  const badge = page.locator('.activitybar').getByRole('tab', { name: /^Gomi/ }).locator('.badge-content');
+  const amber = 'rgb(255, 185, 56)';
+  expect(await badge.evaluate((element) => getComputedStyle(element).backgroundColor)).toBe(amber);
   expect(await page.locator('.editor-instance .monaco-editor.focused').count()).toBe(1);
   await toast.getByRole('button', { name: 'Show' }).click();
   await expect.poll(() => hasFocus(office.region('Plan'))).toBe(true);

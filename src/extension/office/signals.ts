@@ -80,7 +80,7 @@ export function registerSignals(context: vscode.ExtensionContext, engines: Engin
     const needsText = `${waiting} ${waiting === 1 ? 'needs' : 'need'} you`;
     const spent = usageText(state.runs[hub.memory().runId ?? '']?.usage ?? {});
     badge.badge = waiting > 0 ? { value: waiting, tooltip: needsText } : undefined;
-    set(work, joined('$(organization) Gomi', doing, doing && active.every(({ demo }) => demo) && 'demo'));
+    set(work, joined('$(organization) Office', doing, doing && active.every(({ demo }) => demo) && 'demo'));
     set(needs, waiting > 0 ? `$(bell-dot) ${needsText}` : '');
     set(usage, spent && `This run: ${spent}`);
   }

@@ -17,10 +17,10 @@ function wholeFileLenses(review: Review, uri: vscode.Uri, file: FileChange): vsc
   const open = (title: string, path: string, id: string): vscode.CodeLens =>
     lensAt(0, title, 'vscode.open', uriOf('tree', { folder, runId, path, tree: id, raw: true }));
   return [
-    lensAt(0, authorsOf(review, tasksOf(review, file))),
     ...(isReviewable(runOf(review)) ? [lensAt(0, 'Drop', 'gomi.dropFile', uri)] : []),
     ...(file.binary && file.change !== 'added' ? [open('Open Old', file.from ?? file.path, base)] : []),
     ...(file.binary && file.change !== 'deleted' ? [open('Open New', file.path, tree)] : []),
+    lensAt(0, authorsOf(review, tasksOf(review, file))),
   ];
 }
 
@@ -43,7 +43,8 @@ export function registerLenses(context: vscode.ExtensionContext, engines: Engine
         lensAt(line, 'Drop', 'gomi.dropHunk', argument),
         lensAt(line, 'Comment', 'gomi.comment', argument),
       ];
-      return [lensAt(line, authorsOf(review, hunk.taskIds)), ...(isReviewable(runOf(review)) ? actions : [])];
+      // The authors come last, where their length cannot push an action out of view.
+      return [...(isReviewable(runOf(review)) ? actions : []), lensAt(line, authorsOf(review, hunk.taskIds))];
     });
   }
 

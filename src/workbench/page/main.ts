@@ -58,6 +58,14 @@ window.open = (address, ...rest) => {
   return null;
 };
 
+// Amber means "needs you". A theme has one colour for all badges, and an extension cannot give its own another.
+const styles = new CSSStyleSheet();
+styles.replaceSync(`[class*="activity-workbench-view-extension-gomi-"] + .badge .badge-content {
+  color: var(--vscode-statusBarItem-warningForeground) !important;
+  background-color: var(--vscode-statusBarItem-warningBackground) !important;
+}`);
+document.adoptedStyleSheets.push(styles);
+
 let warnOnClose = false;
 let isStaying = false;
 // A reload, or a move to another folder, is announced just before `beforeunload`. A close is not.
