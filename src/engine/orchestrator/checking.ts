@@ -4,6 +4,7 @@ import { detectCheck } from '../checks/detect-check.ts';
 import { withEnvironments } from '../checks/project-files.ts';
 import { runCheck } from '../checks/run-check.ts';
 import type { Desk } from '../desks/desk.ts';
+import { visibleTree } from '../desks/guarded-desks.ts';
 import { runnable } from '../secrets/secrets.ts';
 import { addTask, likeliestAuthor } from './add-task.ts';
 import { isGuarded } from '../tasks/attend.ts';
@@ -44,31 +45,24 @@ export async function settleCheck({ office, runId, mandate, signal }: Checker): 
   return check;
 }
 
-/** Runs the run's check on `tree`, and logs the result as covering the proposal `covers`. */
+/** Runs the run's check on `tree`. With `covers`, the result is logged as that proposal's. */
 export async function checkTree(
   checker: Checker,
-  trees: { base: string; tree: string; covers: string },
+  { base, tree, covers }: { base: string; tree: string; covers?: string },
 ): Promise<CheckResult | undefined> {
   const { office, runId, mandate, signal } = checker;
+  const { workspace, changes, log } = office;
   const command = await settleCheck(checker);
   if (command === null || !(await mayRun(checker, command))) return undefined;
-  office.log.append(runId, { type: 'check.started', command });
+  log.append(runId, { type: 'check.started', command });
   try {
-    const open = (tree: string): Promise<Desk> => office.desks.take(mandate, { runId, tree });
-    const result = await runCheck({
-      command: runnable(command),
-      base: trees.base,
-      tree: trees.tree,
-      workspace: office.workspace,
-      changes: office.changes,
-      open,
-      signal,
-    });
+    const open = (held: string): Promise<Desk> => office.desks.take(mandate, { runId, tree: held });
+    const result = await runCheck({ command: runnable(command), base, tree, workspace, changes, open, signal });
     if (result.status !== 'passed') result.log += await noteOnWithheld(office);
-    office.log.append(runId, { type: 'check.finished', covers: trees.covers, result });
+    log.append(runId, covers ? { type: 'check.finished', covers, result } : { type: 'check.abandoned' });
     return result;
   } catch (error) {
-    office.log.append(runId, { type: 'check.abandoned' });
+    log.append(runId, { type: 'check.abandoned' });
     throw error;
   }
 }
@@ -89,18 +83,34 @@ async function mayRun({ office, runId, mandate, signal }: Checker, command: stri
   return (await office.questions.ask(runId, { kind: 'command', text, options: ['Allow', 'Deny'] }, signal)) === 'Allow';
 }
 
-/** Gives new failures to the agent that is likeliest to have caused them. */
-export function requestRepair({ office: { log }, runId }: Shift, check: CheckResult): void {
+/** It ran beside files that `.gomiignore` names, so its output may hold them, in any form. No model gets that output. */
+export const isPrivate = async (office: Checker['office'], { tree }: CheckResult): Promise<boolean> =>
+  (await visibleTree(office, tree)) !== tree;
+
+const needsRepair = (check: CheckResult | undefined): check is CheckResult =>
+  check?.status === 'failed' && !check.cannotStart;
+
+/** Gives new failures to the agent that is likeliest to have caused them. False if there are none that it may see. */
+export async function requestRepair(shift: Shift, base: string, found: CheckResult): Promise<boolean> {
+  const { office, runId } = shift;
+  const { log } = office;
+  if (!needsRepair(found)) return false;
+  const check = (await isPrivate(office, found))
+    ? await checkTree(shift, { base: await visibleTree(office, base), tree: await visibleTree(office, found.tree) })
+    : found;
+  if (!needsRepair(check)) return false;
   addTask(log, runId, {
     origin: 'check',
     role: likeliestAuthor(log.run(runId), check.log),
     title: 'Fix what the check found',
     prompt: paragraphs(
       `The team's merged work is in your copy, and \`${check.command}\` fails on it.`,
+      check !== found && 'Your copy lacks the files that .gomiignore names. Leave whatever fails for want of them.',
       check.newFailures.length > 0 && `These are new:\n${check.newFailures.join('\n')}`,
       check.oldFailures.length > 0 && `These failed before, so leave them:\n${check.oldFailures.join('\n')}`,
       fenced(tail(check.log, 12_000)),
       'Fix the cause. Do not weaken, skip or delete a test to make it pass.',
     ),
   });
+  return true;
 }

@@ -114,8 +114,8 @@ async function work(shift: Shift): Promise<void> {
       run().check?.covers !== proposal.tree && (await checkTree(shift, { ...proposal, covers: proposal.tree }));
     // The check would only complain of the work that a failed task has left undone.
     const complete = workTasks(run()).every(({ status, replaced }) => status === 'done' || replaced);
-    if (check && check.status === 'failed' && !check.cannotStart && complete && repairs++ < MAX_CHECK_REPAIRS) {
-      requestRepair(shift, check);
+    if (check && complete && repairs < MAX_CHECK_REPAIRS && (await requestRepair(shift, proposal.base, check))) {
+      repairs++;
       continue;
     }
     const unmet = complete ? await reviewCriteria(shift, proposal) : [];

@@ -3,6 +3,7 @@ import { PLANNING_TASK, REPORT_TASK } from '../../common/plan.ts';
 import { checkBadge, workTasks, type Run } from '../../common/state.ts';
 import { head, paragraphs } from '../../common/text.ts';
 import { attend, routeOf } from '../tasks/attend.ts';
+import { isPrivate } from './checking.ts';
 import { patchText } from './criteria.ts';
 import type { Shift } from '../tasks/office.ts';
 import { managingTurn } from './planning.ts';
@@ -24,7 +25,9 @@ export function teamSummary(run: Run): string {
 export async function writeReport(shift: Shift, proposal: Proposal): Promise<string> {
   const { log, changes } = shift.office;
   const run = log.run(shift.runId);
-  const facts = paragraphs(checkFact(run), ...reviewFacts(run), ...unfinished(run));
+  // The report goes into later prompts.
+  const isShown = run.check?.status !== 'failed' || !(await isPrivate(shift.office, run.check));
+  const facts = paragraphs(checkFact(run, isShown), ...reviewFacts(run), ...unfinished(run));
   const assignment = managingTurn(shift, REPORT_TASK, proposal.tree);
   // One task's own summary is a report already, and a command that was only given tasks does not expect this prompt.
   const planned = run.tasks.some(({ id }) => id === PLANNING_TASK);
@@ -42,12 +45,14 @@ export async function writeReport(shift: Shift, proposal: Proposal): Promise<str
 /** The user may revise the proposal later, so each fact names the revision that it is true of. */
 const revisionOf = (run: Run): string => `revision ${run.proposal?.revision}`;
 
-function checkFact(run: Run): string {
+function checkFact(run: Run, isShown: boolean): string {
   const command = `\`${run.check?.command}\``;
   switch (checkBadge(run)) {
     case 'passed':
       return `**Checked:** ${command} passed on ${revisionOf(run)}.`;
     case 'failed':
+      if (!isShown)
+        return `**The check failed** on ${revisionOf(run)}: ${command}. No agent sees its log, which may quote files that \`.gomiignore\` names.`;
       return `**The check failed** on ${revisionOf(run)}: ${command}${run.check?.newFailures.length ? `, in ${head(run.check.newFailures.join(', '), 500)}` : ''}.`;
     case 'failed-before':
       return `**Checked:** ${command} failed on ${revisionOf(run)}, but only as it did before this change.`;
