@@ -9,6 +9,7 @@ import type { Install } from '../platform/install.ts';
 import { readPolicies } from '../platform/machine-policy.ts';
 import { contextProxy, modelEndpoint, type ModelEndpoint } from '../platform/model-endpoint.ts';
 import { realPath } from '../platform/real-path.ts';
+import { readIgnoreFiles } from '../privacy/exclusions.ts';
 import { startOmpHost } from './omp-host.ts';
 import { GOMI_PROVIDER, LAUNCH_VARIABLE, type Host, type LaunchOptions } from './omp-plugin/launch-options.ts';
 
@@ -25,6 +26,8 @@ interface Launch {
 
 /** Runs the bundled OMP with Gomi's plugin, and returns its exit status. None of the user's own OMP files is touched. */
 export async function runOmp(install: Install, launch: Launch): Promise<number> {
+  const ignoreFiles = readIgnoreFiles();
+  if (ignoreFiles.govern(launch.workspace)) ignoreFiles.requireUsable();
   const endpoint = gomiModel(launch);
   const host = await startOmpHost({ ...launch, endpoint });
   try {

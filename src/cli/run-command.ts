@@ -1,8 +1,8 @@
-import { readFile } from 'node:fs/promises';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import type { EngineClient } from '../client/connect.ts';
 import type { Params, Result } from '../common/engine-api.ts';
 import { messageOf, UNTRUSTED } from '../common/errors.ts';
+import { readUtf8 } from '../platform/jsonc.ts';
 import { COMMAND_ROUTE, ROUTES } from '../common/routes.ts';
 import { isActive, type Run } from '../common/state.ts';
 import { paragraphs, tail } from '../common/text.ts';
@@ -83,7 +83,7 @@ async function runToProposal(engine: EngineClient, request: string, options: Run
     trust: options.trust,
     acceptPlan: options.yes,
     allowHosts: options.allowHost,
-    plan: options.plan === undefined ? undefined : await readPlan(options.plan),
+    plan: options.plan === undefined ? undefined : readPlan(options.plan),
     options: {
       route:
         agentCommand === undefined
@@ -121,9 +121,9 @@ async function runToProposal(engine: EngineClient, request: string, options: Run
   process.exitCode = ['proposed', 'answered'].includes(run.status) && checked !== 'failed' ? 0 : 1;
 }
 
-async function readPlan(file: string): Promise<string> {
+function readPlan(file: string): string {
   try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(await readFile(file));
+    return readUtf8(file);
   } catch (error) {
     throw new Error(`Cannot read the plan file: ${messageOf(error)}`);
   }

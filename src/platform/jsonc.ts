@@ -1,6 +1,18 @@
+import { isUtf8 } from 'node:buffer';
 import { randomUUID } from 'node:crypto';
 import { existsSync, readFileSync, realpathSync, renameSync, writeFileSync } from 'node:fs';
-import { parse, printParseErrorCode, type ParseError } from 'jsonc-parser';
+import { parse, printParseErrorCode, visit, type ParseError } from 'jsonc-parser';
+
+/** What a chat, a web page, a word processor or Windows puts into JSON, by the text at the error. */
+const SLIPS: [RegExp, string][] = [
+  [/^```/, 'Remove the code fence.'],
+  [/^['‘’“”]/, 'Use straight double quotes.'],
+  [/^\u00a0/, 'Replace the no-break space with a plain one.'],
+  [/^#/, 'A comment starts with //.'],
+  [/^"[^"\n]*\\/, 'Write each backslash twice.'],
+];
+
+const lineAt = (text: string, offset: number): number => text.slice(0, offset).split(/\r\n?|\n/).length;
 
 /** Parses JSON as people write it, with comments and trailing commas. The error starts with `what` and gives the line. */
 export function parseJsonc(text: string, what: string): unknown {
@@ -8,19 +20,46 @@ export function parseJsonc(text: string, what: string): unknown {
   const value: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
   const [first] = errors;
   if (!first) return value;
-  const line = text.slice(0, first.offset).split('\n').length;
   const problem = printParseErrorCode(first.error)
     .replace(/\B[A-Z]/g, ' $&')
     .toLowerCase();
-  throw new Error(`${what} is not valid JSON: ${problem} on line ${line}.`);
+  const advice = problem.startsWith('invalid') && SLIPS.find(([slip]) => slip.test(text.slice(first.offset)))?.[1];
+  throw new Error(
+    `${what} is not valid JSON: ${problem} on line ${lineAt(text, first.offset)}.${advice ? ` ${advice}` : ''}`,
+  );
 }
 
-/** A file's text without its byte order mark, or nothing if there is no such file. */
-export const readText = (file: string): string =>
-  existsSync(file) ? new TextDecoder().decode(readFileSync(file)) : '';
+/** For Gomi's own files, in which the second of two keys would silently void the first, such as a policy's limits. */
+export function parseUnambiguous(text: string, what: string): unknown {
+  const value = parseJsonc(text, what);
+  const open: Set<string>[] = [];
+  visit(text, {
+    onObjectBegin: () => void open.push(new Set()),
+    onObjectEnd: () => void open.pop(),
+    onObjectProperty(key, offset) {
+      if (open.at(-1)?.has(key))
+        throw new Error(
+          `${what} has "${key}" a second time on line ${lineAt(text, offset)}. Join the two, or remove one.`,
+        );
+      open.at(-1)?.add(key);
+    },
+  });
+  return value;
+}
+
+/** A file's text without its byte order mark. */
+export function readUtf8(file: string): string {
+  const bytes = readFileSync(file);
+  // UTF-16 without a mark is valid UTF-8, but for its zeros.
+  if (!isUtf8(bytes) || bytes.includes(0)) throw new Error(`${file} is not UTF-8 text. Save it as UTF-8.`);
+  return new TextDecoder().decode(bytes);
+}
+
+/** Empty if there is no such file. */
+export const readText = (file: string): string => (existsSync(file) ? readUtf8(file) : '');
 
 /** Undefined if the file is missing or empty. */
-export const readJsoncFile = (file: string): unknown => parseJsonc(readText(file), file);
+export const readJsoncFile = (file: string): unknown => parseUnambiguous(readText(file), file);
 
 /** Readers see the old text or the new, never half. A link, such as a dotfile manager makes, stays a link. */
 export function replacePrivateFile(file: string, text: string): void {

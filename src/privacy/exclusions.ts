@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import ignore, { type Ignore } from 'ignore';
+import { messageOf } from '../common/errors.ts';
 import { realPath } from '../platform/real-path.ts';
 import { isSecretFile } from './secret-files.ts';
 
@@ -17,13 +18,31 @@ export function readExclusions(): IsExcluded {
   return (file) => [...new Set([path.resolve(file), realPath(file)])].some(excludes);
 }
 
-/** The `.gomiignore` files alone, for absolute paths without links. `govern` tells if any lies in or above a folder. */
-export function readIgnoreFiles(): { names: IsExcluded; govern: (dir: string) => boolean } {
+interface IgnoreFiles {
+  names: IsExcluded;
+  /** Whether any lies in or above a folder. */
+  govern(this: void, dir: string): boolean;
+  /** Throws if one of those read so far cannot be used. Until it is mended, it names every file. */
+  requireUsable(this: void): void;
+}
+
+/** The `.gomiignore` files alone, for absolute paths without links. */
+export function readIgnoreFiles(): IgnoreFiles {
+  let fault: Error | undefined;
+  const rulesOf = (file: string): Ignore | undefined => {
+    const rules = ignore({ allowRelativePaths: true });
+    try {
+      return existsSync(file) ? rules.add(patternsIn(new TextDecoder().decode(readFileSync(file)))) : undefined;
+    } catch (error) {
+      fault ??= new Error(`No file can go to a model while ${file} cannot be read: ${messageOf(error)}`);
+      return rules.add('*');
+    }
+  };
   const known = new Map<string, { dir: string; rules: Ignore }[]>();
   const rulesIn = (dir: string): { dir: string; rules: Ignore }[] => {
     let found = known.get(dir);
     if (!found) {
-      const rules = readRules(path.join(dir, '.gomiignore'));
+      const rules = rulesOf(path.join(dir, '.gomiignore'));
       const above = dir === path.dirname(dir) ? [] : rulesIn(path.dirname(dir));
       known.set(dir, (found = rules ? [...above, { dir, rules }] : above));
     }
@@ -31,18 +50,21 @@ export function readIgnoreFiles(): { names: IsExcluded; govern: (dir: string) =>
   };
   return {
     names: (file) =>
-      rulesIn(path.dirname(file)).some(({ dir, rules }) => rules.ignores(path.relative(dir, file) || '.')),
+      rulesIn(path.dirname(file)).some(({ dir, rules }) => rules.ignores(path.relative(dir, file).normalize() || '.')),
     govern: (dir) => rulesIn(dir).length > 0,
+    requireUsable() {
+      if (fault) throw fault;
+    },
   };
 }
 
-function readRules(file: string): Ignore | undefined {
-  if (!existsSync(file)) return undefined;
-  const rules = ignore({ allowRelativePaths: true });
-  try {
-    return rules.add(new TextDecoder().decode(readFileSync(file)));
-  } catch {
-    // Rules that cannot be read might name any file.
-    return rules.add('*');
-  }
+/** A line that git would pass over, such as `./payroll` or `payroll\2024`, also counts as what its writer meant. */
+function patternsIn(text: string): string[] {
+  const lines = text.normalize().split(/\r\n?|\n/);
+  return lines.flatMap((line) => {
+    if (/^\s*#/.test(line) && !line.includes('\0')) return [];
+    if (/\uFFFD/.test(line) || line.includes('\0')) throw new Error('it is not UTF-8 text. Save it as UTF-8.');
+    const meant = line.trimStart().replace(/\\(?=[\p{L}\p{N}._]|$)/gu, '/');
+    return [line, meant.replace(/^(!?)\.\//, '$1/')];
+  });
 }

@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { isActive } from '../../src/common/state.ts';
 import { task, withGomi } from '../support/engine.ts';
@@ -114,4 +115,28 @@ test("a command's transcript is redacted across pieces, and what it writes gets 
     /^got \[redacted-\w+\]\n$/,
   );
   expect(leaksIn(gomi.env.GOMI_HOME!)).toEqual([]);
+});
+
+test('a failing check that prints an excluded file, in any form, shows it to the user and to no agent', async () => {
+  const dir = tempDir({
+    '.gomiignore': 'payroll.csv\n',
+    'payroll.csv': `${TAIL}\n`,
+    'check.sh': `rev payroll.csv
+      test -f broken && echo "not ok 1 - is broken $(cat payroll.csv)" && exit 1
+      test -f payroll.csv -a -f mended && echo "not ok 1 - row $(cat payroll.csv)" && exit 1; exit 0`,
+  });
+  const gomi = withGomi(dir);
+  const command = 'if grep -q "not ok 1 - is broken"; then mv broken mended; else touch broken; fi';
+  const { runId } = await gomi.runPlan([task('a')], command, '--check', 'sh check.sh');
+  const { tasks, check, report } = await (await gomi.connect()).run(runId);
+  // The second failure needs the excluded file, so no agent is asked to repair it.
+  expect(tasks.map(({ id }) => id)).toEqual(['a', 'repair-1']);
+  expect(check).toMatchObject({ status: 'failed', newFailures: [`row ${TAIL}`] });
+  expect(JSON.stringify([tasks, report])).not.toMatch(new RegExp(`${TAIL}|${TAIL.split('').reverse().join('')}`));
+  expect(report).toContain('No agent sees its log');
+
+  fs.writeFileSync(`${dir}/.gomiignore`, '\uFEFFpayroll.csv\r\n', 'utf16le');
+  expect((await gomi.runPlan([task('a')], 'cat payroll.csv', '--no-check')).error).toMatch(
+    /gomiignore.*Save it as UTF-8/,
+  );
 });

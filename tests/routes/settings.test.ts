@@ -27,6 +27,21 @@ test('a file as people save it is read, and a change keeps its comments', () => 
   expect(readFiles(env.GOMI_HOME)['settings.json']).toContain('// Mine\r\n');
 });
 
+test.each([
+  [Buffer.from('\uFEFF{}', 'utf16le'), 'is not UTF-8 text'],
+  [Buffer.from('{}', 'utf16le'), 'is not UTF-8 text'],
+  [Buffer.from('{"routes": {"a": {"title": "Café"}}}', 'latin1'), 'is not UTF-8 text'],
+  ['{"policy": "demo-only",\r"policy": "allow-all"}', 'has "policy" a second time on line 2'],
+  ['```json\n{}\n```', 'line 1. Remove the code fence'],
+  ['{“policy”: 1}', 'straight double quotes'],
+  ['{\n\u00a0"policy": 1}', 'line 2. Replace the no-break space'],
+  [String.raw`{"routes": {"a": {"command": ["C:\Program Files"]}}}`, 'each backslash twice'],
+])('a file that cannot be read as it was meant names the cause, case %#', (content, cause) => {
+  const env = home({});
+  fs.writeFileSync(path.join(env.GOMI_HOME, 'settings.json'), content);
+  expect(() => readUserSettings(env)).toThrow(cause);
+});
+
 test('a mistyped setting is named, is never written, and can be removed', () => {
   const env = home({ limits: { run: { cost: 5 } } });
   expect(() => readUserSettings(env)).toThrow(/settings\.json: limits\.run: there is no setting "cost".*costUsd/);

@@ -30,8 +30,9 @@ export async function visibleTree({ workspace, changes }: Project, tree: string)
     ...[...foldersOf(entries.keys())].map((folder) => `${workspace}/${folder}`),
   ];
   folderLists.set(entries, folders);
-  const { names, govern } = readIgnoreFiles();
+  const { names, govern, requireUsable } = readIgnoreFiles();
   const hidden = folders.some(govern) ? [...entries.keys()].filter((file) => names(`${workspace}/${file}`)) : [];
+  requireUsable();
   return hidden.length > 0 ? changes.edit(tree, new Map(hidden.map((file) => [file, undefined]))) : tree;
 }
 

@@ -4,7 +4,7 @@ import { inDependencyOrder, type Plan } from '../../common/plan.ts';
 import { ROLE_INFO, WORKER_ROLES } from '../../common/roles.ts';
 import { planSchema } from '../../common/schemas.ts';
 import { isAsleep, type Member } from '../../common/staff.ts';
-import { parseJsonc } from '../../platform/jsonc.ts';
+import { parseUnambiguous } from '../../platform/jsonc.ts';
 import { jsonIn } from '../agents/json-in-text.ts';
 
 const letters = (text: string): string => text.toLowerCase().replace(/[^a-z]/g, '');
@@ -82,7 +82,9 @@ export function validatePlan(plan: Plan, staff: readonly Member[]): Plan {
 
 export function readPlanFile(text: string, staff: readonly Member[]): Plan {
   const what = 'The plan file';
-  return validatePlan(toPlan(parseAs(fileSchema, parseJsonc(text, what), what), what), staff);
+  const value = parseUnambiguous(text, what);
+  if (value === undefined) throw new Error(`${what} is empty. It needs a list of "tasks".`);
+  return validatePlan(toPlan(parseAs(fileSchema, value, what), what), staff);
 }
 
 /** The CEO's reply: a plan, or the answer to a request that needs no change. */
