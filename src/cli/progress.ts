@@ -26,9 +26,11 @@ export function progressLine(event: RunEvent, run: Run): string | undefined {
     case 'check.started':
       return `▸ Check: ${event.command}`;
     case 'check.finished':
-      return { passed: '✓ Check passed', failed: '✗ Check failed', 'failed-before': '✗ Check fails as it did before' }[
-        event.result.status
-      ];
+      return {
+        passed: '✓ Check passed',
+        failed: '✗ Check failed',
+        'failed-before': '✗ Check fails with or without this change',
+      }[event.result.status];
     default:
       return undefined;
   }

@@ -62,17 +62,19 @@ export interface CheckResult {
   /** The tree that the check ran on. The result says nothing of any other. */
   tree: string;
   command: string;
-  /** `failed-before`: it fails, but only in ways in which it failed without the proposal too. */
+  /** `failed-before`: it fails as it does without the proposal. That says nothing of what the failure keeps from running. */
   status: 'passed' | 'failed' | 'failed-before';
   /** Test names, where the output gives them. */
   newFailures: string[];
   oldFailures: string[];
-  /** A program of the check is missing with and without the proposal, which no agent can repair. */
+  /** The tests cannot start, for a reason that no agent can repair: a missing program, a login, or an old failure before them. */
   cannotStart?: boolean;
   /** The end of the output. */
   log: string;
   durationMs: number;
 }
+
+export const OLD_FAILURE_CAVEAT = 'No new failure shows, but whatever the old one keeps from running is untested.';
 
 /** The bytes that an unsaved editor would save. */
 export interface UnsavedBuffer {

@@ -108,6 +108,21 @@ test('another exit status is a new failure, and the log says why', async () => {
   expect(await printing(OLD, OLD, 'exit 0')).toMatchObject({ status: 'passed', oldFailures: [] });
 });
 
+test('an old failure that keeps the tests from running is not taken for harmless', async () => {
+  const lint = 'echo "a.js: bad indent"; exit 1';
+  const stopped = {
+    status: 'failed',
+    cannotStart: true,
+    log: expect.stringContaining('nothing shows that a test has run'),
+  };
+  const base = { lint, tests: 'exit 0', 'package.json': '{"scripts": {"pretest": "sh lint", "test": "sh tests"}}' };
+  const broken = { tests: 'echo "not ok 1 - new"; exit 1' };
+  expect(await check('sh lint && sh tests', base, broken)).toMatchObject(stopped);
+  expect(await check('npm test', base, broken, { PATH: process.env.PATH })).toMatchObject(stopped);
+  expect((await check('cd . && export A=1 && sh lint', base, broken)).status).toBe('failed-before');
+  expect((await check('true && sh tests', { ...base, ...broken }, { other: '' })).status).toBe('failed-before');
+});
+
 test('a failure far above the end of a long log, in colour and with CRLF, still counts', async () => {
   const noise = 'the same line again\n'.repeat(20_000);
   const result = await printing(`${noise}${OLD}`, `\x1b[31mnot ok 7 - early\x1b[0m\r\n${noise}${OLD.trim()}`);

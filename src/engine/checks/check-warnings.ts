@@ -49,7 +49,7 @@ export async function checkWarnings(input: WarningInput): Promise<Warning[]> {
 }
 
 /** The scripts that a command runs, with their hooks and the scripts that they run in turn. */
-function scriptsRunBy(command: string, manifest: PackageJson | undefined): Record<string, string> {
+export function scriptsRunBy(command: string, manifest: PackageJson | undefined): Record<string, string> {
   const scripts = manifest?.scripts ?? {};
   const run: Record<string, string> = {};
   const lines = [command];

@@ -1,6 +1,7 @@
 import type { CheckResult } from '../../common/changes.ts';
 import type { Changes } from '../changes/changes.ts';
 import type { Desk } from '../desks/desk.ts';
+import { loginAdvice, mayHaveSkippedTests, STOPPED_EARLY, wantsLogin } from './causes.ts';
 import { doubtAbout, findingsReader, oldAndNew } from './findings.ts';
 import { installCommands } from './install-commands.ts';
 import { withEnvironments } from './project-files.ts';
@@ -10,6 +11,7 @@ const MAX_CHECK_MINUTES = 30;
 const MAX_NAMES = 500;
 /** A shell's own statuses for a program that it cannot find or run. */
 const NOT_STARTED: unknown[] = [126, 127];
+const CANNOT_START = { status: 'failed', cannotStart: true } as const;
 
 export interface CheckRequest {
   command: string;
@@ -23,7 +25,7 @@ export interface CheckRequest {
 }
 
 /** `finished` says that the check itself ran to its end. */
-type Attempt = Outcome & { finished: boolean };
+type Attempt = Outcome & { finished: boolean; confined: boolean };
 
 /** Runs the check on `tree`. Only if it fails is it also run on `base`, to tell old failures from new ones. */
 export async function runCheck(request: CheckRequest): Promise<CheckResult> {
@@ -33,7 +35,15 @@ export async function runCheck(request: CheckRequest): Promise<CheckResult> {
   const read = withEnvironments(request.workspace, (path) => changes.read(tree, path));
   const after = await runOn(request, tree, [...(await installCommands(changed, read)), command]);
   const before = after.ending !== 0 && after.finished ? await runOn(request, base, [command]) : undefined;
-  return { tree, command, ...judge(before, after), durationMs: Math.round(performance.now() - started) };
+  let verdict = judge(before, after);
+  const advice = after.ending !== 0 && after.confined && loginAdvice(after.log);
+  if (advice) {
+    const neverRan = wantsLogin(after.log) && after.findings.failures.length === 0;
+    verdict = { ...verdict, log: `${verdict.log}\n${advice}`, ...(neverRan && CANNOT_START) };
+  }
+  if (verdict.status === 'failed-before' && (await mayHaveSkippedTests(command, read, after.findings)))
+    verdict = { ...verdict, log: `${verdict.log}\n${STOPPED_EARLY}`, ...CANNOT_START };
+  return { tree, command, ...verdict, durationMs: Math.round(performance.now() - started) };
 }
 
 function judge(before: Attempt | undefined, after: Attempt): Omit<CheckResult, 'tree' | 'command' | 'durationMs'> {
@@ -47,7 +57,7 @@ function judge(before: Attempt | undefined, after: Attempt): Omit<CheckResult, '
   if (NOT_STARTED.includes(after.ending) && NOT_STARTED.includes(failedBefore.ending)) {
     const advice =
       "A program of the check cannot be started, with or without this change. Install the project's dependencies, or edit the check's command.";
-    return { status: 'failed', ...names, log: `${log}\n${advice}`, cannotStart: true };
+    return { ...CANNOT_START, ...names, log: `${log}\n${advice}` };
   }
   const doubt =
     after.ending === failedBefore.ending
@@ -63,12 +73,14 @@ async function runOn(request: CheckRequest, tree: string, lines: string[]): Prom
   await using desk = await request.open(tree);
   const deadline = AbortSignal.timeout(MAX_CHECK_MINUTES * 60_000);
   const signal = AbortSignal.any([request.signal, deadline]);
+  const confined = desk.sandbox.confinement !== 'none';
   let log = '';
   const cutShort = (reason: string): Attempt => ({
     ending: 'unfinished',
     findings: findingsReader().findings(),
     log: `${log}\n${reason}`,
     finished: false,
+    confined,
   });
   for (const [index, line] of lines.entries()) {
     log += `$ ${line}\n`;
@@ -77,7 +89,7 @@ async function runOn(request: CheckRequest, tree: string, lines: string[]): Prom
     });
     if (!outcome) break;
     log = (log + outcome.log).slice(-MAX_LOG_CHARS);
-    if (index === lines.length - 1) return { ...outcome, log, finished: true };
+    if (index === lines.length - 1) return { ...outcome, log, finished: true, confined };
     if (outcome.ending !== 0) return cutShort('The install failed, so the check has not run.');
   }
   return cutShort(`Stopped after ${MAX_CHECK_MINUTES} minutes. A check must end by itself.`);

@@ -1,5 +1,6 @@
 import { LoaderCircle, Shield, ShieldAlert, ShieldCheck, ShieldQuestion, ShieldX, type LucideIcon } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
+import { OLD_FAILURE_CAVEAT } from '../../common/changes.ts';
 import { checkBadge, type CheckBadge, type Run } from '../../common/state.ts';
 import { plural } from '../../common/text.ts';
 import { duration, joined } from '../../common/wording.ts';
@@ -12,7 +13,7 @@ const BADGES: Record<CheckBadge, { title: string; tone: Tone; icon: LucideIcon }
   stale: { title: 'The check is stale', tone: 'quiet', icon: ShieldQuestion },
   passed: { title: 'Check passed on these exact bytes', tone: 'done', icon: ShieldCheck },
   failed: { title: 'The check fails', tone: 'failed', icon: ShieldX },
-  'failed-before': { title: 'The check fails as it did before', tone: 'quiet', icon: ShieldAlert },
+  'failed-before': { title: 'The check fails, with or without this change', tone: 'needs', icon: ShieldAlert },
 };
 
 /** What the project's check says of the proposal. `open` while the user can still decide on it. */
@@ -35,6 +36,7 @@ export function CheckCard({ run, tree, open }: { run: Run; tree: string; open: b
           {open && ' Approving checks again first.'}
         </p>
       )}
+      {badge === 'failed-before' && <p>{OLD_FAILURE_CAVEAT}</p>}
       {result && badge !== 'stale' && (
         <>
           <Capped items={result.newFailures} first={3} className="bullets" label="New failures">

@@ -102,7 +102,7 @@ function describe(staff: readonly Member[], run: Run, event: RunEvent): [Tone, s
     case 'check.started':
       return ['working', `Checking with ${event.command}`];
     case 'check.finished':
-      return [event.result.status === 'failed' ? 'failed' : 'done', `Result: ${CHECK_NAMES[event.result.status]}`];
+      return [event.result.status === 'passed' ? 'done' : 'failed', `Result: ${CHECK_NAMES[event.result.status]}`];
     default:
       return undefined;
   }

@@ -40,7 +40,7 @@ export const CHECK_NAMES: Record<CheckBadge, string> = {
   stale: 'check is stale',
   passed: 'check passed',
   failed: 'check failed',
-  'failed-before': 'no new failures',
+  'failed-before': 'check fails either way',
 };
 
 export function progressOf(run: Run): string | undefined {

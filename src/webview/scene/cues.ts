@@ -13,7 +13,7 @@ export type Cue =
 const CHECK_REMARKS: Record<CheckResult['status'], string> = {
   passed: 'The check passed.',
   failed: 'The check failed.',
-  'failed-before': 'The check fails, as it did before.',
+  'failed-before': 'The check fails, with or without our change.',
 };
 
 export function cueOf(event: RunEvent, run: Run): Cue | undefined {
