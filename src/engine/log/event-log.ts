@@ -8,9 +8,12 @@ import type { WorkspaceSettings } from '../../common/settings.ts';
 import { EMPTY_STATE, type Run, type WorkspaceState } from '../../common/state.ts';
 import { redactData } from '../secrets/secrets.ts';
 import { eraseNotes } from './erase-notes.ts';
+import { pruneLog } from './prune-log.ts';
 
 const FORMAT_VERSION = 1;
 const PAGE_SIZE = 10_000;
+/** A page is one message, and one event can hold megabytes. */
+const PAGE_CHARS = 8_000_000;
 
 /** The bulk of a log. No state that outlives an engine depends on these, so a start does not read them. */
 const TRANSCRIPT_TYPES: ReadonlySet<GomiEvent['type']> = new Set(['agent.said', 'agent.tool']);
@@ -28,6 +31,8 @@ export interface EventLog {
   changeSettings(change: Partial<WorkspaceSettings>): void;
   /** Overwrites the texts of notes on the disk. With `quotes`, also where agents have repeated them. */
   eraseNotes(notes: readonly Pick<Note, 'id' | 'text'>[], quotes: boolean): void;
+  /** Removes the agents' and the checks' output from those of the runs in which nothing has happened since `before`. */
+  prune(runIds: readonly string[], before: number): Promise<void>;
   /** The next page of the whole log, or of one run's. */
   eventsAfter(seq: number): GomiEvent[];
   runEvents(query: z.output<(typeof METHODS)['run.events']>): RunEvent[];
@@ -42,14 +47,20 @@ export function openEventLog(file: string): EventLog | undefined {
   const db = openLocked(file);
   if (!db) return undefined;
   const insert = db.prepare('INSERT INTO events (seq, run, transcript, event) VALUES (?, ?, ?, ?)');
-  const read = <T>(where: string, ...values: (string | number)[]): T[] =>
-    db
-      .prepare(`SELECT event FROM events WHERE ${where}`)
-      .all(...values)
-      .map((row) => JSON.parse(String(row.event)) as T);
+  const read = <T>(where: string, values: (string | number)[], maxChars = PAGE_CHARS): T[] => {
+    const events: T[] = [];
+    const query = db.prepare(`SELECT event FROM events WHERE ${where}`);
+    let chars = 0;
+    for (const row of query.iterate(...values)) {
+      const text = String(row.event);
+      events.push(JSON.parse(text) as T);
+      if ((chars += text.length) > maxChars) break;
+    }
+    return events;
+  };
 
   const lastSeq = Number(db.prepare('SELECT coalesce(max(seq), 0) AS seq FROM events').get()?.seq);
-  let state = { ...restore(read<GomiEvent>('NOT transcript ORDER BY seq')), seq: lastSeq };
+  let state = { ...restore(read<GomiEvent>('NOT transcript ORDER BY seq', [], Infinity)), seq: lastSeq };
   const listeners = new Set<(event: GomiEvent) => void>();
   let next = Promise.withResolvers<void>();
 
@@ -83,7 +94,8 @@ export function openEventLog(file: string): EventLog | undefined {
       if (!isDeepStrictEqual(settings, state.settings)) appendToWorkspace({ type: 'settings.changed', settings });
     },
     eraseNotes: (notes, quotes) => void (state = eraseNotes(db, state, notes, quotes)),
-    eventsAfter: (seq) => read(`seq > ? ORDER BY seq LIMIT ${PAGE_SIZE}`, seq),
+    prune: (runIds, before) => pruneLog(db, runIds, before),
+    eventsAfter: (seq) => read(`seq > ? ORDER BY seq LIMIT ${PAGE_SIZE}`, [seq]),
     runEvents({ runId, after, last, taskIds }) {
       const ofTasks = taskIds ? "AND event ->> 'taskId' IN (SELECT value FROM json_each(?))" : '';
       const values = [
@@ -94,7 +106,7 @@ export function openEventLog(file: string): EventLog | undefined {
       ];
       const events = read<RunEvent>(
         `run = ? AND seq > ? ${ofTasks} ORDER BY seq ${last ? 'DESC' : ''} LIMIT ?`,
-        ...values,
+        values,
       );
       return last ? events.reverse() : events;
     },

@@ -11,11 +11,13 @@ import { type EventLog, openEventLog } from '../log/event-log.ts';
 
 const UNDO_MS = UNDO_DAYS * 86_400_000;
 
+const isOpen = (run: Run): boolean => isActive(run) || isReviewable(run);
+
 /** What pruning must spare: all of an active or undecided run, and all of any other for as long as an undo lasts. */
 export function treesToKeep(state: WorkspaceState, now: number): string[] {
   const lately = (run: Run): boolean => now - (run.appliedAt ?? run.endedAt ?? run.startedAt) < UNDO_MS;
   return Object.values(state.runs)
-    .filter((run) => isActive(run) || isReviewable(run) || lately(run))
+    .filter((run) => isOpen(run) || lately(run))
     .flatMap(({ snapshot, proposal, viewedTree, previouslyViewedTree, check, receipt, tasks }) => [
       snapshot,
       proposal?.base,
@@ -35,9 +37,15 @@ export function treesToKeep(state: WorkspaceState, now: number): string[] {
 /** Removes what no run needs any more. It holds up other work on the store, so call it when there is none. */
 export async function pruneStorage(own: { stateDir: string; log: EventLog; changes: Changes }): Promise<void> {
   const { stateDir, log, changes } = own;
-  await pruneAttachments(stateDir, (runId) => isActive(log.run(runId)) || isReviewable(log.run(runId)));
+  await pruneAttachments(stateDir, (runId) => isOpen(log.run(runId)));
   await changes.prune(treesToKeep(log.state(), Date.now()));
+  await pruneOutput(log);
   await shelveUnusedWorkspaces(stateDir);
+}
+
+function pruneOutput(log: EventLog): Promise<void> {
+  const decided = Object.values(log.state().runs).flatMap((run) => (isOpen(run) ? [] : run.id));
+  return log.prune(decided, Date.now() - UNDO_MS);
 }
 
 /** A workspace that nobody opens any more has no engine to prune it, so the engines of the others do. */
@@ -52,7 +60,9 @@ async function shelveUnusedWorkspaces(ownStateDir: string): Promise<void> {
     // The log's lock keeps that workspace's own engine away meanwhile.
     const log = Date.now() - Math.max(...written) > UNDO_MS ? openEventLog(logFile) : undefined;
     try {
-      if (log) await shelve(stateDir, treesToKeep(log.state(), Date.now()));
+      if (!log) continue;
+      await shelve(stateDir, treesToKeep(log.state(), Date.now()));
+      await pruneOutput(log);
     } finally {
       log?.close();
     }
