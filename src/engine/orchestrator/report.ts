@@ -1,4 +1,4 @@
-import type { Proposal } from '../../common/changes.ts';
+import { OLD_FAILURE_CAVEAT, type Proposal } from '../../common/changes.ts';
 import { PLANNING_TASK, REPORT_TASK } from '../../common/plan.ts';
 import { checkBadge, workTasks, type Run } from '../../common/state.ts';
 import { head, paragraphs } from '../../common/text.ts';
@@ -55,7 +55,7 @@ function checkFact(run: Run, isShown: boolean): string {
         return `**The check failed** on ${revisionOf(run)}: ${command}. No agent sees its log, which may quote files that \`.gomiignore\` names.`;
       return `**The check failed** on ${revisionOf(run)}: ${command}${run.check?.newFailures.length ? `, in ${head(run.check.newFailures.join(', '), 500)}` : ''}.`;
     case 'failed-before':
-      return `**Checked:** ${command} failed on ${revisionOf(run)}, but only as it did before this change.`;
+      return `**The check fails with or without this change:** ${command}, on ${revisionOf(run)}. ${OLD_FAILURE_CAVEAT}`;
     default:
       return `**Not checked:** no check had run on ${revisionOf(run)} when this was written.`;
   }
