@@ -34,8 +34,13 @@ export async function drive(shift: Shift): Promise<void> {
       office.log.append(runId, { type: 'run.snapshotted', tree });
     }
     if (run().status === 'planning') await plan(shift);
+    let checkSettled: Promise<unknown> | undefined;
     // Work may end in a new plan, after a failure.
-    while (settlePlan(shift) === 'working') await work(shift);
+    while (settlePlan(shift) === 'working') {
+      // The user confirms the check while the agents work.
+      checkSettled ??= settleCheck(shift).catch((error: unknown) => shift.fail(new Error(messageOf(error))));
+      await work(shift, checkSettled);
+    }
   } catch (thrown) {
     const error: unknown = shift.signal.aborted ? shift.signal.reason : thrown;
     await keepFinishedWork(shift);
@@ -88,11 +93,9 @@ async function plan(shift: Shift): Promise<void> {
   else log.append(run.id, { type: run.proposal ? 'run.offered' : 'run.answered', report: outcome.answer });
 }
 
-async function work(shift: Shift): Promise<void> {
+async function work(shift: Shift, checkSettled: Promise<unknown>): Promise<void> {
   const { log } = shift.office;
   const run = (): Run => log.run(shift.runId);
-  // The user confirms the check while the agents work.
-  const checkSettled = settleCheck(shift).catch((error: unknown) => shift.fail(new Error(messageOf(error))));
   if (shift.mandate.unattended) await checkSettled;
   // For the report.
   if (workTasks(run()).length > 1)

@@ -32,9 +32,8 @@ export function openShifts(office: Office, onEnd: (runId: string) => void): Shif
     setTimeout(() => isStranded(log.run(runId)) && begin(runId, mandate), delay);
   }
 
-  function begin(runId: string, mandate: Mandate, preparing?: Promise<void>): void {
+  function begin(runId: string, mandate: Mandate, preparing?: Promise<void>, controller = new AbortController()): void {
     if (shifts.has(runId)) return;
-    const controller = new AbortController();
     setMaxListeners(0, controller.signal);
     let attachments: Promise<Attachment[]> | undefined;
     const shift: Shift = {
@@ -73,9 +72,12 @@ export function openShifts(office: Office, onEnd: (runId: string) => void): Shif
     busy: () => shifts.size > 0,
     async cancel(runId, mandate) {
       if (!isActive(log.run(runId))) throw new Error(`Run ${runId} has already ended.`);
-      begin(runId, mandate);
+      // A run that waits gets a shift that is over before it starts, and so only keeps the finished work.
+      const cancelled = new AbortController();
+      cancelled.abort(new Cancelled('The run was cancelled.'));
+      begin(runId, mandate, undefined, cancelled);
       const current = shifts.get(runId);
-      current?.shift.fail(new Cancelled('The run was cancelled.'));
+      current?.shift.fail(cancelled.signal.reason as Cancelled);
       await current?.ended;
       if (log.run(runId).status === 'awaiting-plan') log.append(runId, { type: 'run.cancelled' });
     },
