@@ -1,8 +1,10 @@
-/** The start of a text, with a mark where it was cut. */
-export const head = (text: string, max: number): string => (text.length > max ? `${text.slice(0, max)}…` : text);
+/** The start of a text, with a mark where it was cut. No character is cut in two. */
+export const head = (text: string, max: number): string =>
+  text.length > max ? `${text.slice(0, max).replace(/[\ud800-\udbff]$/, '')}…` : text;
 
 /** The end of a text, with a mark where it was cut. */
-export const tail = (text: string, max: number): string => (text.length > max ? `…${text.slice(-max)}` : text);
+export const tail = (text: string, max: number): string =>
+  text.length > max ? `…${text.slice(-max).replace(/^[\udc00-\udfff]/, '')}` : text;
 
 export const plural = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
 

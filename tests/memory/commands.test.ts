@@ -137,3 +137,11 @@ test('notes go to a teammate through the project, on request only', async () => 
   fs.symlinkSync(elsewhere, path.join(ours.dir, '.gomi-ide'));
   await expect(ours.call('notes.export', {})).rejects.toThrow('.gomi-ide is a link');
 });
+
+test('a note that has grown past the limit in redaction can still be shared', async () => {
+  const [ours, theirs] = [await open(), await open()];
+  await ours.call('notes.add', { text: 'Log in with password = "hunter2". '.padEnd(2000, 'x') });
+  await ours.call('notes.export', {});
+  fs.cpSync(ours.dir, theirs.dir, { recursive: true });
+  expect(await theirs.call('notes.import', {})).toEqual({ imported: 1, known: 0 });
+});

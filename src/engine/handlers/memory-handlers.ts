@@ -1,6 +1,4 @@
-import { MAX_NOTE_CHARS } from '../../common/limits.ts';
 import type { MEMORY_METHODS } from '../../common/memory.ts';
-import { head } from '../../common/text.ts';
 import { secrets } from '../secrets/secrets.ts';
 import type { Caller, Handlers } from '../server/handlers.ts';
 import type { Memory } from '../memory/memory.ts';
@@ -62,7 +60,7 @@ export function keepingCorrections(memory: Memory, handlers: Correcting): Correc
     if (!said.trim()) return;
     try {
       const { notebook, rules } = memory.notes(env);
-      const text = head(`${occasion}: ${secrets.redact(said)}`, MAX_NOTE_CHARS - 1);
+      const text = `${occasion}: ${said}`;
       notebook.add({ text, files, runId, kind: 'correction', importance: 'low', author: AUTHORS.user }, rules);
     } catch (error) {
       // The user's words have reached the run, and must not seem to have failed.

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { DEMO_REQUEST, SAMPLE_NAME } from '../../common/demo.ts';
 import type { EngineInfo, Finding } from '../../common/engine-api.ts';
@@ -13,7 +13,9 @@ const MAX_MENTIONS = 20;
 
 export function engineInfo({ workspace, confinement }: Office, { env }: Caller): EngineInfo {
   const manifest = path.join(workspace, 'package.json');
-  const isSample = existsSync(manifest) && readFileSync(manifest, 'utf8').includes(`"${SAMPLE_NAME}"`);
+  const isSample =
+    statSync(manifest, { throwIfNoEntry: false })?.isFile() &&
+    readFileSync(manifest, 'utf8').includes(`"${SAMPLE_NAME}"`);
   return {
     workspace,
     confinement,

@@ -1,6 +1,8 @@
 // A workspace's notes: what is kept, what merges, what expires, and how far each can be believed.
 import { randomBytes } from 'node:crypto';
+import { MAX_NOTE_CHARS } from '../../../common/limits.ts';
 import type { KeptNote, NoteDraft } from '../../../common/memory.ts';
+import { head } from '../../../common/text.ts';
 import type { UserSettings } from '../../../platform/user-settings.ts';
 import { secrets } from '../../secrets/secrets.ts';
 import type { EventLog } from '../../log/event-log.ts';
@@ -98,7 +100,12 @@ export function openNotebook(file: string, root: string, log: EventLog): Noteboo
     return status === 'rejected' || status === 'undone' ? 'rejected' : 'unconfirmed';
   }
 
-  const cleaned = (text: string, { strict }: NoteRules): string => secrets.redact(strict ? withoutCode(text) : text);
+  function cleaned(text: string, { strict }: NoteRules): string {
+    const safe = secrets.redact(strict ? withoutCode(text) : text);
+    // A longer one could be exported, and would then stop every import.
+    return safe.length > MAX_NOTE_CHARS ? head(safe, MAX_NOTE_CHARS - 1) : safe;
+  }
+
   const asOfNow = (files: string[]): Pick<StoredNote, 'at' | 'files' | 'contents'> => ({
     at: Date.now(),
     files,
