@@ -13,8 +13,8 @@ import { isChatPath } from '../common/omp-model.ts';
 import type { ModelEndpoint } from '../platform/model-endpoint.ts';
 import { withoutKey } from '../platform/model-http.ts';
 import { postChat } from '../platform/model-post.ts';
+import { isToken } from '../platform/token.ts';
 import type { Host } from './omp-plugin/launch-options.ts';
-import { isToken } from './protocol/token.ts';
 
 const PASSED_HEADERS = /^(content-type|retry-after(-ms)?)$/;
 

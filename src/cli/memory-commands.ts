@@ -1,18 +1,13 @@
-import { InvalidArgumentError, Option, type Command } from 'commander';
+import { Option, type Command } from 'commander';
 import type { EngineClient } from '../client/connect.ts';
 import type { Params } from '../common/engine-api.ts';
 import type { KeptNote } from '../common/memory.ts';
 import { plural } from '../common/text.ts';
 import { exportedText, importedText, noteDoubts, noteFacts } from '../common/note-wording.ts';
-import { subcommand, withEngine, type CommonOptions } from './engine-command.ts';
+import { type CommonOptions, count, repeated, subcommand, withEngine } from './engine-command.ts';
 import { askLine, isInteractive, isYes, say, sayJson, tell } from './terminal.ts';
 
 const PROGRESS_EVERY_MS = 2000;
-
-function count(text: string): number {
-  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('It must be a whole number from 1.');
-  return Number(text);
-}
 
 /** Calls the engine, and prints the result as JSON or as `describe` words it. */
 function report<T>(
@@ -77,10 +72,7 @@ function addNoteCommands(memory: Command): void {
       }),
     );
   subcommand(memory, 'add <TEXT...>', 'write a note')
-    .option('--file <PATH>', 'a file that it concerns; may be repeated', (file, files?: string[]) => [
-      ...(files ?? []),
-      file,
-    ])
+    .option('--file <PATH>', 'a file that it concerns; may be repeated', repeated)
     .addOption(new Option('--kind <KIND>').choices(['finding', 'decision', 'correction']).default('decision'))
     .action((words: string[], options: CommonOptions & Pick<Params<'notes.add'>, 'kind'> & { file?: string[] }) =>
       report(

@@ -1,12 +1,13 @@
-import { InvalidArgumentError, Option, type Command } from 'commander';
+import { Option, type Command } from 'commander';
 import type { EngineClient } from '../client/connect.ts';
 import type { Params, Result } from '../common/engine-api.ts';
 import { messageOf, UNTRUSTED } from '../common/errors.ts';
+import { aboutFile } from '../common/wording.ts';
 import { readUtf8 } from '../platform/jsonc.ts';
 import { COMMAND_ROUTE, ROUTES } from '../common/routes.ts';
 import { isActive, type Run } from '../common/state.ts';
 import { paragraphs, tail } from '../common/text.ts';
-import { subcommand, withEngine, type CommonOptions } from './engine-command.ts';
+import { type CommonOptions, count, repeated, subcommand, withEngine } from './engine-command.ts';
 import { fileJson, fileLines } from './file-list.ts';
 import { askLine, isInteractive, isYes, say, sayJson, tell } from './terminal.ts';
 import { watchRun } from './watch-run.ts';
@@ -22,11 +23,6 @@ interface RunOptions extends CommonOptions {
   follows?: string;
   trust?: boolean;
   yes?: boolean;
-}
-
-function count(value: string): number {
-  if (!/^[1-9]\d*$/.test(value)) throw new InvalidArgumentError('It must be a whole number, 1 or more.');
-  return Number(value);
 }
 
 export function addRunCommand(program: Command): void {
@@ -45,11 +41,7 @@ export function addRunCommand(program: Command): void {
     .option('--no-check', 'run no check')
     .option('--concurrency <N>', 'tasks at once', count)
     .option('--max-tokens <N>', 'a limit for the whole run', count)
-    .option(
-      '--allow-host <HOST:PORT>',
-      'let agents and checks reach this host; repeatable',
-      (host, hosts?: string[]) => [...(hosts ?? []), host],
-    )
+    .option('--allow-host <HOST:PORT>', 'let agents and checks reach this host; repeatable', repeated)
     .option('--follows <RUN>', "continue that run's conversation, or revise its open proposal")
     .option('--trust', 'for this run, allow the workspace, the route and the check')
     .option('--yes', 'accept the plan')
@@ -152,7 +144,7 @@ function outcomeText({ id, report, proposal }: Run): string {
     report,
     proposal && fileLines(proposal.files).join('\n'),
     proposal?.leftOut.map(({ path, reason }) => `Left out: ${path} (${reason})`).join('\n'),
-    proposal?.warnings.map(({ path, message }) => `Note: ${path ? `${path}: ` : ''}${message}`).join('\n'),
+    proposal?.warnings.map(({ path, message }) => `Note: ${aboutFile(path, message)}`).join('\n'),
     proposal &&
       `Nothing has been written. Read it with \`gomi diff ${id}\`, then \`gomi apply ${id}\` or \`gomi reject ${id}\`.`,
   );

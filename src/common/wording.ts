@@ -1,4 +1,5 @@
 // How the office and the status bar say numbers and states.
+import type { LeftOut } from './changes.ts';
 import type { Usage } from './events.ts';
 
 export function duration(ms: number): string {
@@ -30,3 +31,14 @@ export function excerpt(text: string, length = 160): string {
     .replace(/\s+/g, ' ');
   return line.length > length ? `${line.slice(0, length - 1).toWellFormed()}…` : line;
 }
+
+/** A warning or a conflict as one line. Most name their file already. */
+export const aboutFile = (path: string | undefined, sentence: string, name = path): string =>
+  path && !sentence.includes(path) ? `${name}: ${sentence}` : sentence;
+
+export const LEFT_OUT_REASONS: Record<LeftOut['reason'], string> = {
+  secret: 'it holds secrets',
+  ignored: 'the project ignores it',
+  'too-large': 'it is too large',
+  unsupported: 'it is not a kind of file that a proposal can hold',
+};

@@ -1,5 +1,6 @@
-import { hash, randomBytes, timingSafeEqual } from 'node:crypto';
+import { randomBytes } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
+import { isToken } from '../platform/token.ts';
 
 const TICKET_MS = 120_000;
 
@@ -26,8 +27,6 @@ export function createGate(host: string, port: number): Gate {
   const token = secret();
   const cookieName = `gomi-${port}`;
   const tickets = new Set<string>();
-  const isToken = (text: string): boolean =>
-    timingSafeEqual(hash('sha256', text, 'buffer'), hash('sha256', token, 'buffer'));
 
   return {
     origin: own.origin,
@@ -48,12 +47,12 @@ export function createGate(host: string, port: number): Gate {
       const offered = url.searchParams.get('token');
       const signedIn = (headers.cookie ?? '')
         .split(/;\s*/)
-        .some((cookie) => cookie.startsWith(`${cookieName}=`) && isToken(cookie.slice(cookieName.length + 1)));
+        .some((cookie) => cookie.startsWith(`${cookieName}=`) && isToken(cookie.slice(cookieName.length + 1), token));
       if (
         url.pathname === '/' &&
         offered &&
         !headers.upgrade &&
-        (tickets.delete(offered) || isToken(offered) || signedIn)
+        (tickets.delete(offered) || isToken(offered, token) || signedIn)
       ) {
         url.searchParams.delete('token');
         const cookie = `${cookieName}=${token}; Path=/; HttpOnly; SameSite=Lax`;

@@ -95,6 +95,26 @@ test('a plan file in another encoding is refused, not misread', async () => {
   });
   const gomi = withGomi(dir);
   for (const file of ['latin.json', 'wide.json']) {
-    expect((await gomi.json('run', 'x', '--plan', file)).error).toMatch(/plan file.*not valid for encoding utf-8/);
+    expect((await gomi.json('run', 'x', '--plan', file)).error).toMatch(/plan file.*is not UTF-8 text/);
   }
+});
+
+test('a folder named package.json is no obstacle', async () => {
+  const { exitCode, stderr } = await withGomi(tempDir({ 'package.json/notes.txt': '' })).cli('runs');
+  expect({ exitCode, stderr }).toEqual({ exitCode: 0, stderr: '' });
+});
+
+test('a warning names its file once', async () => {
+  const gomi = withGomi(tempDir({ 'a.txt': 'one\r\ntwo\r\n' }));
+  const agent = String.raw`printf 'one\nthree\n' > a.txt`;
+  const { stdout } = await gomi.cli(
+    'run',
+    'x',
+    '--trust',
+    '--plan',
+    gomi.planFile([task('a')]),
+    '--agent-command',
+    agent,
+  );
+  expect(stdout).toContain('\nNote: a.txt had its line endings changed');
 });

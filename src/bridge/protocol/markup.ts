@@ -16,7 +16,7 @@ export function displayPath(uri: string, cwd?: string): string {
 }
 
 /** The selected lines, counted from 1. A selection that ends where a line starts does not include that line. */
-export function linesOf({ start, end }: Selection): { startLine: number; endLine: number } {
+export function linesOf({ start, end }: Pick<Selection, 'start' | 'end'>): { startLine: number; endLine: number } {
   return { startLine: start.line + 1, endLine: end.character === 0 && end.line > start.line ? end.line : end.line + 1 };
 }
 

@@ -2,8 +2,8 @@ import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
 import http from 'node:http';
 import { WebSocketServer, type WebSocket } from 'ws';
+import { isToken } from '../../platform/token.ts';
 import { AUTH_HEADER, MAX_MESSAGE_BYTES } from '../protocol/messages.ts';
-import { isToken } from '../protocol/token.ts';
 
 const MAX_CLIENTS = 64;
 const PORT_ATTEMPTS = 50;

@@ -1,8 +1,7 @@
-import { once } from 'node:events';
 import path from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
 import { shellLine } from '../../platform/start-program.ts';
+import { readLines } from '../sandbox/process-output.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import { findingsReader, type Findings } from './findings.ts';
 
@@ -31,28 +30,15 @@ export async function runCommand(sandbox: Sandbox, line: string, signal: AbortSi
   const reader = findingsReader();
   // Without mounts, each run has paths of its own.
   const plain = (text: string): string =>
-    stripVTControlCharacters(text.slice(0, MAX_LINE_CHARS))
+    text
       .replaceAll(sandbox.cwd + path.sep, './')
       .replaceAll(sandbox.cwd, '.')
-      .replaceAll(sandbox.temp.inside, '/tmp')
-      .trimEnd();
+      .replaceAll(sandbox.temp.inside, '/tmp');
   let log = '';
-  const finishers = [child.stdout, child.stderr].map((stream) => {
-    const readLine = reader.stream();
-    let unfinished = '';
-    stream.setEncoding('utf8').on('data', (chunk: string) => {
-      log = (log + chunk).slice(-MAX_LOG_CHARS);
-      const lines = (unfinished + chunk).split('\n');
-      unfinished = lines.pop()?.slice(0, MAX_LINE_CHARS) ?? '';
-      for (const text of lines) readLine(plain(text));
-    });
-    return () => readLine(plain(unfinished));
-  });
-  const closed = once(child, 'close').catch(() => {});
-  await once(child, 'exit', { signal });
-  // Something that it left running may hold the pipes open for good.
-  await Promise.race([closed, sleep(1000)]);
-  for (const finish of finishers) finish();
+  for (const stream of [child.stdout, child.stderr])
+    stream.on('data', (chunk: string) => (log = (log + chunk).slice(-MAX_LOG_CHARS)));
+  const readers = { stdout: reader.stream(), stderr: reader.stream() };
+  await readLines(child, { maxChars: MAX_LINE_CHARS, signal }, (text, stream) => readers[stream](plain(text)));
   const ending = child.exitCode ?? child.signalCode ?? 'unknown';
   return { ending, findings: reader.findings(), log: stripVTControlCharacters(log) };
 }

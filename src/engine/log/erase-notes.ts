@@ -58,7 +58,7 @@ function patternsFor(notes: readonly Pick<Note, 'text'>[]): RegExp[] {
   const quotes = [...new Set(lines.flatMap((line) => [line, JSON.stringify(line).slice(1, -1)]))]
     .filter(({ length }) => length >= MIN_QUOTE_CHARS)
     .sort((a, b) => b.length - a.length)
-    .map((quote) => quote.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
+    .map(RegExp.escape);
   const batches = Map.groupBy(quotes, (_, at) => Math.floor(at / QUOTES_AT_ONCE));
   return [...batches.values()].map((batch) => new RegExp(batch.join('|'), 'g'));
 }

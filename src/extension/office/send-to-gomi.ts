@@ -1,6 +1,7 @@
 // "Send to Gomi": a selection, a problem or a failed terminal command becomes an attachment of the next request.
 import path from 'node:path';
 import * as vscode from 'vscode';
+import { linesOf } from '../../bridge/protocol/markup.ts';
 import { MAX_REQUEST_CHARS } from '../../common/limits.ts';
 import { paragraphs } from '../../common/text.ts';
 import { excerpt } from '../../common/wording.ts';
@@ -58,8 +59,7 @@ export function registerSendToGomi(context: vscode.ExtensionContext, engines: En
     if (!last || last.selection.isEmpty || last.document.isClosed)
       throw new Error('Select some text in an editor first.');
     const { document, selection } = last;
-    const first = selection.start.line + 1;
-    const end = selection.end.line + (selection.end.character > 0 ? 1 : 0);
+    const { startLine: first, endLine: end } = linesOf(selection);
     await send(
       `${nameOf(document.uri)}:${first}${end > first ? `-${end}` : ''}`,
       document.getText(selection),

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import * as vscode from 'vscode';
 import { PANE_PLACES, type Place, type Surface } from '../../common/office-protocol.ts';
+import { allTabs } from '../window/open-files.ts';
 import type { Hub, PageLink } from './hub.ts';
 
 const PANE = 'gomi.pane';
@@ -71,11 +72,7 @@ export function registerViews(context: vscode.ExtensionContext, hub: Hub): Views
 
   /** Office tabs that this host has no hold on: restored but not yet shown, or left by a host that was restarted. */
   const strayTabs = (): vscode.Tab[] =>
-    tab
-      ? []
-      : vscode.window.tabGroups.all
-          .flatMap(({ tabs }) => tabs)
-          .filter(({ input }) => input instanceof vscode.TabInputWebview && input.viewType.endsWith(TAB));
+    tab ? [] : allTabs().filter(({ input }) => input instanceof vscode.TabInputWebview && input.viewType.endsWith(TAB));
 
   function openTab(preserveFocus = false): void {
     if (tab) return tab.reveal(undefined, preserveFocus);

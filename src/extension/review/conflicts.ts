@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { Conflict } from '../../common/changes.ts';
+import { aboutFile } from '../../common/wording.ts';
 import type { Engines } from '../engines.ts';
 import { notify } from '../messages.ts';
 import { addressOf, SCHEMES, uriOf, type Address } from './addresses.ts';
@@ -10,9 +11,7 @@ import { readText } from './text.ts';
 const SHOWN_CONFLICTS = 3;
 
 export function describeConflicts(conflicts: readonly Conflict[]): string {
-  const reasons = conflicts
-    .slice(0, SHOWN_CONFLICTS)
-    .map(({ path, reason }) => (reason.includes(path) ? reason : `${path}: ${reason}`));
+  const reasons = conflicts.slice(0, SHOWN_CONFLICTS).map(({ path, reason }) => aboutFile(path, reason));
   const more = conflicts.length - reasons.length;
   return [...reasons, ...(more > 0 ? [`And ${more} more.`] : [])].join(' ');
 }

@@ -1,12 +1,6 @@
-import type { FileChange, LeftOut } from '../../common/changes.ts';
+import type { FileChange } from '../../common/changes.ts';
+import { aboutFile, LEFT_OUT_REASONS } from '../../common/wording.ts';
 import { agentsChanges, proposalOf, type Review } from './review.ts';
-
-const LEFT_OUT: Record<LeftOut['reason'], string> = {
-  secret: 'it holds secrets',
-  ignored: 'the project ignores it',
-  'too-large': 'it is too large',
-  unsupported: 'it is not a kind of file that a proposal can hold',
-};
 
 /** A multi-file diff loads all its files before it shows any, so a larger proposal comes in parts. */
 export const PART_FILES = 100;
@@ -34,10 +28,8 @@ export async function notesOn(review: Review): Promise<string> {
     ...(files.length > PART_FILES
       ? [`The ${files.length} files are shown ${PART_FILES} at a time. Approve applies them all.`]
       : []),
-    ...warnings.map(
-      ({ path, message }) => `Warning: ${path && !message.includes(path) ? `${named(path)}: ` : ''}${message}`,
-    ),
-    ...leftOut.map(({ path, reason }) => `Left out: ${named(path)}, because ${LEFT_OUT[reason]}.`),
+    ...warnings.map(({ path, message }) => `Warning: ${aboutFile(path, message, path && named(path))}`),
+    ...leftOut.map(({ path, reason }) => `Left out: ${named(path)}, because ${LEFT_OUT_REASONS[reason]}.`),
     ...files.flatMap(unseen),
     ...dropped.map(({ path }) => `You dropped ${named(path)}.`),
     ...(files.length === 0 ? ['Nothing is left to apply.'] : []),

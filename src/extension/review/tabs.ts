@@ -5,6 +5,7 @@ import { isReviewable } from '../../common/state.ts';
 import type { Engines } from '../engines.ts';
 import type { FolderEngine } from '../folder-engine.ts';
 import { notify, reportingErrors } from '../messages.ts';
+import { allTabs } from '../window/open-files.ts';
 import { addressOf, isReviewUri, SCHEMES, uriOf } from './addresses.ts';
 import { notesUri } from './documents.ts';
 import { notesOn, PART_FILES } from './notes.ts';
@@ -41,7 +42,7 @@ const hasTitle = ({ label }: vscode.Tab, title: string): boolean =>
 const partIn = (tab?: vscode.Tab): number =>
   Number(/, part (\d+) of \d+ \(\d+ files?\)$/.exec(tab?.label ?? '')?.[1] ?? 1) - 1;
 const partsOf = (review: Review): number => Math.max(1, Math.ceil(proposalOf(review).files.length / PART_FILES));
-const allTabs = (): vscode.Tab[] => vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs);
+
 const tabsOf = (review: Review): vscode.Tab[] =>
   allTabs().filter((tab) => hasTitle(tab, titleOf(review, 'Review')) || hasTitle(tab, titleOf(review, 'Changes')));
 const activeTab = (): vscode.Tab | undefined => vscode.window.tabGroups.activeTabGroup.activeTab;

@@ -1,10 +1,10 @@
 import { Check, Download, FileDiff, GitMerge, History, Lock, Play, Undo2, X } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import type { LeftOut, Proposal } from '../../common/changes.ts';
+import type { Proposal } from '../../common/changes.ts';
 import type { OfficeCommand } from '../../common/office-protocol.ts';
 import { canUndo, isActive, isReviewable, UNDO_DAYS, type Run } from '../../common/state.ts';
 import { plural } from '../../common/text.ts';
-import { dollars, duration, joined, tokens } from '../../common/wording.ts';
+import { aboutFile, dollars, duration, joined, LEFT_OUT_REASONS, tokens } from '../../common/wording.ts';
 import { runCommand } from '../app/actions.ts';
 import { useOffice, useReplaying, useRun } from '../app/store.ts';
 import { CheckCard } from './check.tsx';
@@ -13,13 +13,6 @@ import { ChangedFiles, LineCounts, ProposedFiles } from './files.tsx';
 import { Markdown } from './markdown.tsx';
 import { RUN_STATES } from './names.ts';
 import { DemoLabel } from './run-heading.tsx';
-
-const LEFT_OUT_REASONS: Record<LeftOut['reason'], string> = {
-  secret: 'a secret file',
-  ignored: 'ignored by the project',
-  'too-large': 'too large',
-  unsupported: 'not a kind of file that Gomi applies',
-};
 
 export function ProposalSection(): ReactNode {
   const run = useRun();
@@ -46,10 +39,7 @@ function ProposalCard({ run, proposal }: { run: Run; proposal: Proposal }): Reac
         <LineCounts added={sum('added')} removed={sum('removed')} />
       </p>
       {open ? <ProposedFiles runId={run.id} tree={tree} files={files} /> : <ChangedFiles files={files} />}
-      <Notice
-        title="Before you approve"
-        lines={warnings.map(({ path, message }) => (path ? `${path}: ${message}` : message))}
-      />
+      <Notice title="Before you approve" lines={warnings.map(({ path, message }) => aboutFile(path, message))} />
       <Notice
         title="Written but left out"
         lines={leftOut.map(({ path, reason }) => `${path}: ${LEFT_OUT_REASONS[reason]}`)}
@@ -57,7 +47,7 @@ function ProposalCard({ run, proposal }: { run: Run; proposal: Proposal }): Reac
       <Notice
         failed
         title="Conflicts: nothing was written"
-        lines={run.conflicts.map(({ path, reason }) => `${path}: ${reason}`)}
+        lines={run.conflicts.map(({ path, reason }) => aboutFile(path, reason))}
       >
         {open && <ConflictActions run={run} />}
       </Notice>

@@ -1,11 +1,11 @@
 import type { ReactNode } from 'react';
 import { ROUTE_COLOURS, type RouteKind } from '../art/route-line.ts';
+import { clockTime } from '../panels/names.ts';
 import { cueOf } from './cues.ts';
 import type { SceneProps } from './scene-props.ts';
 
 const SHOWN = 3;
 const DEEDS = { assignment: 'gave a task to', handoff: 'handed off to' };
-const CLOCK = new Intl.DateTimeFormat(undefined, { hour: '2-digit', minute: '2-digit', hourCycle: 'h23' });
 
 interface Entry {
   seq: number;
@@ -36,7 +36,7 @@ export function LatestRoutes(props: Pick<SceneProps, 'staff' | 'run' | 'events'>
       {entries.map(({ seq, at, kind, text }) => (
         <li key={seq}>
           <i style={{ borderColor: ROUTE_COLOURS[kind], borderTopStyle: kind === 'note' ? 'dotted' : 'solid' }} />
-          <time>{CLOCK.format(at)}</time>
+          <time>{clockTime(at)}</time>
           <span>{text}</span>
         </li>
       ))}

@@ -1,19 +1,16 @@
 import { randomUUID } from 'node:crypto';
-import { once } from 'node:events';
 import { glob, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
-import type { Readable } from 'node:stream';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
 import { head, paragraphs } from '../../../common/text.ts';
 import type { ResolvedRoute } from '../../../platform/resolve-route.ts';
 import { shellLine } from '../../../platform/start-program.ts';
 import type { Desk } from '../../desks/desk.ts';
+import { exitError, keepTail, readLines } from '../../sandbox/process-output.ts';
 import { runnable } from '../../secrets/secrets.ts';
 import { errorLine, followOutput } from './command-output.ts';
 import { launchOf } from '../launch.ts';
 import type { Agent, AgentContext } from '../../desks/agent.ts';
-import { exitError, keepTail } from '../../sandbox/process-output.ts';
 
 const MAX_REPLY_CHARS = 1_000_000;
 
@@ -61,9 +58,6 @@ export async function runCommand(
   const output = followOutput(command, reporter);
   const stdout = keepTail(child.stdout, MAX_REPLY_CHARS);
   const stderr = keepTail(child.stderr, 4000);
-  const flushes = (['stdout', 'stderr'] as const).map((stream) =>
-    eachLine(child[stream], (line) => output.line(line, stream)),
-  );
   const isShown = !context.quiet && command.output !== 'stream-json';
   child.stdout.on('data', (chunk: string) =>
     isShown ? reporter.said(stripVTControlCharacters(chunk)) : reporter.alive(),
@@ -72,11 +66,7 @@ export async function runCommand(
   // A program is free not to read its input.
   child.stdin.on('error', () => {}).end(readsFile ? '' : `${prompt}\n`);
 
-  const closed = once(child, 'close').catch(() => {});
-  await once(child, 'exit');
-  // Something that it left running may hold the pipes open for good.
-  await Promise.race([closed, sleep(1000)]);
-  for (const flush of flushes) flush();
+  await readLines(child, { maxChars: 2 * MAX_REPLY_CHARS }, output.line);
   for await (const litter of glob(command.litter ?? [], { cwd: desk.dir }))
     if (path.basename(litter) === litter && !litter.endsWith('.'))
       await rm(path.join(desk.dir, litter), { recursive: true });
@@ -97,17 +87,4 @@ export async function runCommand(
   const needsLogin = /\b(401|auth|log ?in|sign ?in|api.key)/i.test(cause) && command.signIn;
   const next = needsLogin || (command.line === undefined && 'Mend the cause, then retry the task.');
   throw new Error(next ? `${cause}\n${next}` : cause);
-}
-
-/** Returns the function that passes on an unfinished last line. A line past the limit is only read at its end. */
-function eachLine(stream: Readable, take: (line: string) => void): () => void {
-  let rest = '';
-  stream.on('data', (chunk: string) => {
-    const lines = chunk.split('\n');
-    lines[0] = rest + lines[0];
-    rest = lines.pop() ?? '';
-    if (rest.length > 2 * MAX_REPLY_CHARS) rest = rest.slice(-MAX_REPLY_CHARS);
-    for (const line of lines) take(stripVTControlCharacters(line).trimEnd());
-  });
-  return () => take(stripVTControlCharacters(rest));
 }

@@ -55,7 +55,7 @@ function applyEdit({ path, search, replace, delete: deletes }: Edit, text: strin
     if (text?.trim()) throw new Error(`${path} exists already. Put the lines to change in "search".`);
     return replace;
   }
-  const lines = search.split(/\r?\n/).map((line) => line.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
+  const lines = search.split(/\r?\n/).map(RegExp.escape);
   // The model saw the file with plain line feeds.
   const [match, another] = text?.matchAll(new RegExp(lines.join('\\r?\\n'), 'g')) ?? [];
   if (!text || !match) throw new Error(`${path} does not hold this text. Copy it exactly:\n${search}`);
