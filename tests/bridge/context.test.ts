@@ -129,9 +129,13 @@ test('neither a search nor another spelling of its path shows a secret or exclud
     })),
     { tool: 'write', args: { path: 'xd://grep', content: JSON.stringify({ pattern: 'find', path: '.' }) } },
     { tool: 'edit', args: { input: '[.env#0000]\nPUT 1.=1:\n+x' } },
+    { tool: 'edit', args: { input: '[[.env]#0000]\nPUT 1.=1:\n+x' } },
+    { tool: 'edit', args: { input: '[*** Update File: private/a.ts#0000]\nPUT 1.=1:\n+x' } },
+    { tool: 'edit', args: { input: '[z.ts#0000]\nPUT 1.=1:\n+x' } },
     { tool: 'glob', args: { path: '**/*' } },
   );
   await omp.prompt('search');
+  expect(model.last().toolResults.at(-2)).toContain('find(shown)');
   expect(model.result()).toContain('open.ts');
   expect(model.last().toolResults[0]?.match(/shown/g)).toHaveLength(2);
   expect(model.last().toolResults.join()).not.toContain('GREP_MARKER');

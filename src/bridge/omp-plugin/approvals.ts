@@ -5,7 +5,7 @@ import { isInside } from '../../platform/real-path.ts';
 import { newPlaceholder, redact } from '../../privacy/redact.ts';
 import { allowedCommands, setAllowedCommands } from './allowed-commands.ts';
 import { reviewAndWrite } from './edit-review.ts';
-import { refuseExcluded, withoutExcluded } from './excluded-files.ts';
+import { refuseExcluded, withoutExcluded, withoutGuessed } from './excluded-files.ts';
 import type { Context, FileWriter, Input, Omp } from './omp-api.ts';
 import { needsApprovalEachTime } from './protected.ts';
 import { ask, rejection } from './questions.ts';
@@ -108,8 +108,9 @@ export function addApprovals(omp: Omp, terminal: Terminal, ownTools: readonly st
     return input === given ? undefined : { input };
   });
 
-  omp.on('tool_result', ({ toolName, content, details }, { cwd }) => {
-    const shareable = SHOWS_FILES.includes(toolName) ? withoutExcluded(content, details, cwd) : content;
+  omp.on('tool_result', ({ toolName, input, content, details }, { cwd }) => {
+    let shareable = SHOWS_FILES.includes(toolName) ? withoutExcluded(content, details, cwd) : content;
+    if (toolName === 'edit') shareable = withoutGuessed(content, input, terminal.folder());
     const parts = shareable.map((part) => (part.text ? { ...part, text: terminal.redactor.redact(part.text) } : part));
     if (toolName !== 'edit' && toolName !== 'write') return { content: parts };
     call = undefined;

@@ -1,10 +1,11 @@
 // Keeps secret and excluded files out of what OMP's reading tools return. Those tools run without a question.
+import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { z } from 'zod';
 import { readExclusions } from '../../privacy/exclusions.ts';
 import type { Input, Part } from './omp-api.ts';
-import { PATCH_PATH, textOf } from './tool-kinds.ts';
+import { editedFiles, PATCH_PATH, textOf } from './tool-kinds.ts';
 
 /** Where a result names the files that it came from. OMP completes and splits paths, so they may not be the call's. */
 const sourcesSchema = z.object({
@@ -28,6 +29,22 @@ export function refuseExcluded(input: Input, cwd: string): void {
     .flatMap((name) => [name.trim(), name.trim().replace(/(:[^:/\\]*){1,4}$/, '')])
     .find(exclusionsFrom(cwd));
   if (excluded) throw new Error(neverSent(excluded));
+}
+
+/**
+ * An edit's result quotes its file, also when it fails. For a path that does not exist, OMP looks for a file that it
+ * could mean, which may be an excluded one. So such a result is cut to its first line, which says what happened.
+ */
+export function withoutGuessed(content: Part[], input: Input, cwd: string): Part[] {
+  const isExcluded = exclusionsFrom(cwd);
+  const isExact = (name = ''): boolean => name !== '' && fs.existsSync(path.resolve(cwd, name)) && !isExcluded(name);
+  if (editedFiles(input).every(isExact)) return content;
+  return [
+    {
+      type: 'text',
+      text: `${content[0]?.text?.split('\n', 1)[0] ?? ''}\nName each file by its exact path to see more.`,
+    },
+  ];
 }
 
 /** A search loses the matches in excluded files. Any other result from such a file is withheld whole. */

@@ -42,6 +42,18 @@ export function onlyWritesFiles(name: string, input: Input): boolean {
   );
 }
 
+/** The files of an edit, as the model wrote them. Undefined stands for a header in a form that only OMP can read. */
+export function editedFiles(input: Input): (string | undefined)[] {
+  const patch = textOf(input.input ?? input._input);
+  // In that syntax, a line of context may look like another's header.
+  const isHeader = patch.startsWith('*** Begin Patch') ? /^\s*\*\*\* /u : FILE_HEADER;
+  const headers = patch.split(/[\r\n]/).filter((line) => isHeader.test(line) && !/^\*\*\* (Begin|End) /.test(line));
+  const named = headers.map(
+    (line) => line.match(PATCH_PATH)?.[0] ?? /^<SM:EDIT path="([^"]+)"( all)?>$/.exec(line)?.[1],
+  );
+  return input.path === undefined && named.length > 0 ? named : [textOf(input.path), ...named];
+}
+
 /** OMP keeps its rarer tools behind `write xd://NAME`. This is the call that such a write stands for. */
 export function unwrapDevice(name: string, input: Input): { name: string; input: Input } {
   const device = name === 'write' && /^xd:\/\/([\w-]+)$/.exec(textOf(input.path))?.[1];
