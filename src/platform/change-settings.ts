@@ -1,7 +1,7 @@
 // Edits the user's settings.json in place, so that its comments and layout stay.
 import { writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { applyEdits, findNodeAtLocation, modify, parseTree } from 'jsonc-parser';
+import { applyEdits, createScanner, findNodeAtLocation, modify, parseTree, type Node } from 'jsonc-parser';
 import { z } from 'zod';
 import { parseAs } from '../common/parse.ts';
 import { userSettingsSchema } from '../common/user-settings-schema.ts';
@@ -20,6 +20,14 @@ export function requireSetting(at: readonly string[]): void {
   if (unknown) throw new Error(`${at.join('.')}: ${unknown.message}.`);
 }
 
+function withoutCommaAfter(text: string, { offset, length }: Node): string {
+  const scanner = createScanner(text, true);
+  scanner.setPosition(offset + length);
+  scanner.scan();
+  const next = scanner.getTokenOffset();
+  return text[next] === ',' ? text.slice(0, next) + text.slice(next + 1) : text;
+}
+
 /** Makes all of the changes or none. The result must be valid, so a change can also mend a file that was not. */
 export function changeUserSettings(changes: readonly SettingChange[], env: NodeJS.ProcessEnv): void {
   const file = userSettingsFile(env);
@@ -27,7 +35,12 @@ export function changeUserSettings(changes: readonly SettingChange[], env: NodeJ
   const all = parseJsonc(text, file) === undefined ? [[['$schema'], `./${SCHEMA_FILE}`] as const, ...changes] : changes;
   for (const [[...at], value] of all) {
     const tree = parseTree(text);
-    if (value === undefined && !(tree && findNodeAtLocation(tree, at))) continue;
+    if (value === undefined) {
+      const property = tree && findNodeAtLocation(tree, at)?.parent;
+      if (!property) continue;
+      // jsonc-parser would leave the comma after an object's only property, which is then no JSON.
+      if (property.parent?.children?.length === 1) text = withoutCommaAfter(text, property);
+    }
     text = applyEdits(
       text,
       modify(text, at, value, { formattingOptions: { insertSpaces: true, tabSize: 2, insertFinalNewline: true } }),

@@ -4,9 +4,11 @@ import type { Input, Omp } from './omp-api.ts';
 import { PATCH_PATH, textOf } from './tool-kinds.ts';
 
 const SEARCHES = ['grep', 'glob', 'ast_grep'];
+/** OMP also takes a patch's header, `[file#TAG]`, and a list in JSON for a path. */
+const NOT_RELATIVE = /^~|^\[.*\]$|:\/\//;
 
 export function inUntrustedFolder(folder: string, name: string, input: Input): Input {
-  const anchor = (file: string): string => (/^[~[]|:\/\//.test(file) ? file : path.resolve(folder, file));
+  const anchor = (file: string): string => (NOT_RELATIVE.test(file) ? file : path.resolve(folder, file));
   if (name === 'bash') return { ...input, cwd: anchor(textOf(input.cwd)) };
   if (name === 'edit' && typeof input.input === 'string') return { input: input.input.replace(PATCH_PATH, anchor) };
   if (SEARCHES.includes(name)) {

@@ -70,7 +70,7 @@ export function scriptsRunBy(command: string, manifest: PackageJson | undefined)
 
 function wordsOf(command: string): string[] {
   return Array.from(command.matchAll(/"([^"]*)"|'([^']*)'|[^\s;&|()="']+/g), ([word, a, b]) => a ?? b ?? word).flatMap(
-    (word) => [...new Set([word, ...word.split(/\s+/)])],
+    (word) => [...new Set([word, ...word.split(/[\s;&|()="']+/)])],
   );
 }
 

@@ -51,7 +51,10 @@ const python: Detector = async (read, dir, paths) => {
 const make: Detector = async (read, dir) => {
   const name = await firstPresent(read, dir, ['GNUmakefile', 'makefile', 'Makefile']);
   const text = (name && (await readText(read, path.posix.join(dir, name)))) ?? '';
-  const target = ['test', 'check'].find((each) => new RegExp(`^${each}[ \\t]*:(?!=)`, 'm').test(text));
+  // A rule may have several targets, and `:=` and `::=` set a variable.
+  const rules = text.match(/^[^\s#:=][^\n#:=]*(?=:(?!:*=))/gm) ?? [];
+  const targets = rules.flatMap((rule) => rule.split(/\s+/));
+  const target = ['test', 'check'].find((each) => targets.includes(each));
   return target && `make ${target}`;
 };
 

@@ -5,18 +5,17 @@ import type { RouteDefinition } from '../../../common/routes.ts';
 import { providerErrorSchema } from '../../../platform/model-failure.ts';
 import type { Reporter } from '../../desks/agent.ts';
 
-const count = z.number().optional();
-
 /** A line of the JSON that the headless modes of Claude Code and Cursor print. */
 const eventSchema = z.discriminatedUnion('type', [
   z.object({
     type: z.literal('result'),
-    subtype: z.string().default('success'),
-    is_error: z.boolean().default(false),
-    result: z.string().default(''),
+    // One odd field must not cost the whole result, and with it the word of a failure.
+    subtype: z.string().catch('success'),
+    is_error: z.boolean().catch(false),
+    result: z.string().catch(''),
     error: providerErrorSchema.optional().catch(undefined),
-    total_cost_usd: count,
-    usage: z.record(z.string(), z.unknown()).optional(),
+    total_cost_usd: z.number().optional().catch(undefined),
+    usage: z.record(z.string(), z.unknown()).catch({}),
   }),
   z.object({
     type: z.literal('assistant'),
@@ -95,7 +94,7 @@ export function followOutput(route: RouteDefinition, reporter: Reporter): Comman
         const unfinished = route.output === 'stream-json' ? 'it ended without a result' : undefined;
         return { reply: stdout, failure: failure ?? (error || unfinished) };
       }
-      const tokens = Object.entries(result.usage ?? {}).flatMap(([key, value]) =>
+      const tokens = Object.entries(result.usage).flatMap(([key, value]) =>
         /^(input|output|cache).*tokens$/i.test(key) && typeof value === 'number' ? value : [],
       );
       if (tokens.length > 0) reporter.used({ tokens: tokens.reduce((a, b) => a + b), costUsd: result.total_cost_usd });

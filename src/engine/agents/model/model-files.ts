@@ -96,10 +96,10 @@ export function namedIn(prompt: string, files: readonly string[]): string[] {
   const lines = prompt.split('\n');
   const isListed = (at: number): boolean =>
     [-2, -1, 0].some((start) => [0, 1, 2].every((step) => isPath(lines[at + start + step])));
-  const odd = files.filter((file) => SEPARATORS.test(file));
+  const odd = files.filter((file) => SEPARATORS.test(file) || file.startsWith('@'));
   const named = lines.flatMap((line, at) => {
     if (isListed(at)) return [];
-    const words = line.split(SEPARATORS).map((word) => word.replace(/^(@|\.\/)|[.!?]$/g, ''));
+    const words = line.split(SEPARATORS).map((word) => word.replace(/^(@|\.\/)|[.!?]{1,3}$/g, ''));
     const sameName = (word: string): string[] =>
       (word.includes('.') && byName.get(word)?.length === 1 ? byName.get(word) : []) ?? [];
     return [
@@ -110,7 +110,7 @@ export function namedIn(prompt: string, files: readonly string[]): string[] {
   return [...new Set(named.reverse())];
 }
 
-const SEPARATORS = /[\s`'"*,;:()[\]<>]+/;
+const SEPARATORS = /[\s`'"‘’“”*,;:#()[\]<>]+/;
 
 /** The files whose paths share the most words with the prompt, and among equals those nearest the top. */
 export function likeliest(prompt: string, files: readonly string[]): string[] {

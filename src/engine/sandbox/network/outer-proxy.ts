@@ -27,7 +27,7 @@ function isExcluded(entry: string, target: Target): boolean {
     return range.check(host, family);
   }
   const suffix = entry.replace(/^\*?\.?/, '.');
-  return entry === '*' || [host, nameOf(target)].some((name) => `.${name}`.endsWith(suffix));
+  return entry === '*' || [host, target.host, nameOf(target)].some((name) => `.${name}`.endsWith(suffix));
 }
 
 /** A request to the proxy, with the user's login for it. */
