@@ -1,8 +1,9 @@
 import { memo, type ReactNode } from 'react';
+import { ROLE_INFO } from '../../common/roles.ts';
 import type { Member } from '../../common/staff.ts';
 import { head, torso } from './character.ts';
 import { lookOf } from './looks.ts';
-import { lit, ROLE_COLOURS } from './palette.ts';
+import { lit } from './palette.ts';
 import { circle, moved } from './shapes.ts';
 import { SvgShape } from './svg-shape.tsx';
 
@@ -18,7 +19,7 @@ function Portrait({ member, size }: AvatarProps): ReactNode {
   const style = { flex: 'none', borderRadius: '50%', opacity: member.asleep ? 0.65 : 1 };
   return (
     <svg width={size} height={size} viewBox="-18 -18 36 36" style={style} aria-hidden>
-      <SvgShape shape={[circle(0, 0, 26, lit(ROLE_COLOURS[member.role], 0.3)), moved(0.7, 1.1, figure)]} />
+      <SvgShape shape={[circle(0, 0, 26, lit(ROLE_INFO[member.role].colour, 0.3)), moved(0.7, 1.1, figure)]} />
     </svg>
   );
 }

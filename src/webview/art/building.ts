@@ -1,7 +1,7 @@
-import { ROLES, type Role } from '../../common/roles.ts';
-import { FLOOR_SIZE, GUIDE_SPOT, HUB, ROOM_SIZE, ROOMS } from './floor-plan.ts';
+import { ROLE_INFO } from '../../common/roles.ts';
+import { FLOOR_SIZE, GUIDE_SPOT, HUB, ROOM_SIZE, ROOMS, type Tenant, TENANTS } from './floor-plan.ts';
 import { box, flat, patch, project, upright, WORLD, type Block, type Frame, type Spot } from './iso.ts';
-import { CREAM, faded, mix, PAPER, ROLE_COLOURS, shaded } from './palette.ts';
+import { CREAM, faded, mix, PAPER, shaded } from './palette.ts';
 import { hasOuterWall } from './room-props.ts';
 import { circle, filled, line, noise, outlined, rect, through, times, type Shape } from './shapes.ts';
 import { NIGHT } from './sprite.ts';
@@ -38,8 +38,8 @@ function planks(frame: Frame, size: number, colour: string): Shape {
   return flat(frame, [0, 0], boards);
 }
 
-function roomFloor(role: Role): Shape {
-  const [room, colour] = [ROOMS[role], ROLE_COLOURS[role]];
+function roomFloor(role: Tenant): Shape {
+  const [room, colour] = [ROOMS[role], ROLE_INFO[role].colour];
   if (role === 'ceo') {
     const rug = [
       rect(0.7, 0.8, 4.3, 4, '#3F4A80', 0.2),
@@ -102,12 +102,12 @@ function outerWalls(): Shape {
   ];
 }
 
-function onOuterWall(role: Role, draw: (width: number) => Shape): Shape {
+function onOuterWall(role: Tenant, draw: (width: number) => Shape): Shape {
   return hasOuterWall(ROOMS[role], 'x') && upright(ROOMS[role], 'x', [0, 0, WALL_HEIGHT], ROOM_SIZE, draw);
 }
 
-function roomWall(role: Role): Shape {
-  const [room, colour] = [ROOMS[role], ROLE_COLOURS[role]];
+function roomWall(role: Tenant): Shape {
+  const [room, colour] = [ROOMS[role], ROLE_INFO[role].colour];
   const shade = room.mirrored ? 0.13 : 0;
   const paintwork = onOuterWall(role, (width) => [
     rect(0, 0.5, width, 55.5, shaded(mix(colour, CREAM, 0.6), shade)),
@@ -118,11 +118,11 @@ function roomWall(role: Role): Shape {
 
 /** All that nobody can walk behind: the floors, the shadows on them, and the outer walls. */
 export function building(shadows: Shape): Shape {
-  const floors = [planks(WORLD, FLOOR_SIZE, '#A97652'), hubFloor(), ROLES.map(roomFloor)];
-  return [slab(), floors, shadows, outerWalls(), ROLES.map(roomWall)];
+  const floors = [planks(WORLD, FLOOR_SIZE, '#A97652'), hubFloor(), TENANTS.map(roomFloor)];
+  return [slab(), floors, shadows, outerWalls(), TENANTS.map(roomWall)];
 }
 
-export function lightsOff(role: Role): Shape {
+export function lightsOff(role: Tenant): Shape {
   return [
     patch(ROOMS[role], [0, 0], ROOM_SIZE, ROOM_SIZE, NIGHT),
     onOuterWall(role, (width) => rect(0, 0, width, WALL_HEIGHT, NIGHT)),

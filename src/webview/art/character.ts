@@ -1,5 +1,6 @@
+import { ROLE_INFO } from '../../common/roles.ts';
 import type { HairStyle, Look } from './looks.ts';
-import { faded, INK, lit, mix, PAPER, ROLE_COLOURS, shaded, WHITE } from './palette.ts';
+import { faded, INK, lit, mix, PAPER, shaded, WHITE } from './palette.ts';
 import { circle, ellipse, filled, line, outlined, rect, times, turned, type Shape } from './shapes.ts';
 
 export type Expression = 'calm' | 'down' | 'happy' | 'worried' | 'asleep';
@@ -109,7 +110,7 @@ export function backOfHead(look: Look): Shape {
 function neckline({ top, extras }: Look): Shape {
   if (extras.includes('stripes')) return line('M-8.5-12q8 3 17 0M-9-7.5q9 3 18 0M-9-3q9 3 18 0', '#E0558F', 1.8);
   if (!extras.includes('suit')) return line('M-5.5-17q4 4 8.5 0', lit(top, 0.55), 1.6);
-  return [filled('M-6-19L-2-7L3-19z', PAPER), filled('M-3-17h2.4l.6 6-2 3-1.6-3z', ROLE_COLOURS.ceo)];
+  return [filled('M-6-19L-2-7L3-19z', PAPER), filled('M-3-17h2.4l.6 6-2 3-1.6-3z', ROLE_INFO.ceo.colour)];
 }
 
 /** From the hips at the origin up to the neck. */

@@ -35,7 +35,8 @@ function room(column: number, row: number, door = FRONT_DOOR): Room {
 export const HUB = room(0, 0, { outside: [CORRIDOR_LINES[0], 2], inside: [1.2, 2] });
 export const GUIDE_SPOT: Point = [4.1, 4.1];
 
-export const ROOMS: Record<Role, Room> = {
+/** The floor is full. A role without a room works like any other, and is shown in the panels alone. */
+export const ROOMS = {
   analyst: room(1, 0),
   backend: room(2, 0),
   designer: room(0, 1),
@@ -44,10 +45,14 @@ export const ROOMS: Record<Role, Room> = {
   frontend: room(0, 2),
   qa: room(1, 2),
   devops: room(2, 2, BACK_DOOR),
-};
+} satisfies Partial<Record<Role, Room>>;
+
+/** A role that has a room. */
+export type Tenant = keyof typeof ROOMS;
+export const TENANTS = ROLES.filter((role): role is Tenant => role in ROOMS);
 
 export interface Seat {
-  member: Member;
+  member: Member & { role: Tenant };
   room: Room;
   spot: Point;
   /** Alone in the room, at the large desk. */
@@ -83,8 +88,8 @@ function wayOut([x, y]: Point, alone: boolean, { inside }: Room): Point[] {
 
 /** A desk for everyone. A department with hires swaps its large desk for rows of small ones. */
 export function seating(staff: readonly Member[]): Seat[] {
-  return ROLES.flatMap((role) => {
-    const members = staff.filter((member) => member.role === role);
+  return TENANTS.flatMap((role) => {
+    const members = staff.filter((member): member is Seat['member'] => member.role === role);
     const alone = members.length === 1;
     return spotsFor(members.length).flatMap((spot, index) => {
       const member = members[index];

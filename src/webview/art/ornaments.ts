@@ -1,5 +1,6 @@
+import { ROLE_INFO } from '../../common/roles.ts';
 import { cylinder, rounded } from './iso.ts';
-import { CHARCOAL, CREAM, faded, PAPER, ROLE_COLOURS, WALNUT } from './palette.ts';
+import { CHARCOAL, CREAM, faded, PAPER, WALNUT } from './palette.ts';
 import { circle, ellipse, filled, glow, line, moved, outlined, rect, times, turned, type Shape } from './shapes.ts';
 
 // Small things that face the viewer. Each has the centre of its base as its origin.
@@ -41,7 +42,7 @@ export const mug = (colour = PAPER): Shape => [
   cylinder(2.8, 5.5, colour, '#6B4030'),
 ];
 
-const BRASS = ROLE_COLOURS.ceo;
+const BRASS = ROLE_INFO.ceo.colour;
 const GOLD = '#F2C24E';
 
 export const TROPHY = [

@@ -1,18 +1,5 @@
-import type { Role } from '../../common/roles.ts';
-
 /** Amber means "needs you" and nothing else. */
 export const STATE_COLOURS = { done: '#4FD8B4', working: '#6FB4FF', needsYou: '#FFB938', failed: '#FF8585' } as const;
-
-export const ROLE_COLOURS: Record<Role, string> = {
-  ceo: '#E2B35C',
-  analyst: '#5CC0D0',
-  backend: '#7C9CF5',
-  frontend: '#FF9470',
-  designer: '#F28DB8',
-  database: '#B197F2',
-  qa: '#9ED071',
-  devops: '#8FA3BF',
-};
 
 export const INK = '#2A2438';
 export const PAPER = '#FFFAF0';

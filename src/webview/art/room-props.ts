@@ -1,5 +1,5 @@
-import type { Role } from '../../common/roles.ts';
-import { depthAt, HUB, ROOM_SIZE, ROOMS, type Room } from './floor-plan.ts';
+import { ROLE_INFO } from '../../common/roles.ts';
+import { depthAt, HUB, type Room, ROOM_SIZE, ROOMS, type Tenant } from './floor-plan.ts';
 import {
   bookshelf,
   checklistBoard,
@@ -12,12 +12,12 @@ import {
 } from './furniture.ts';
 import { blockShadow, boundsOf, box, inWorld, upright, type Axis, type Block } from './iso.ts';
 import { BEANBAG, DATA_DRUMS, GLOBE, plant, TERRACOTTA, TRAFFIC_CONE, TROPHY } from './ornaments.ts';
-import { CREAM, faded, lit, OAK, ROLE_COLOURS, WALNUT, WHITE } from './palette.ts';
+import { CREAM, faded, lit, OAK, WALNUT, WHITE } from './palette.ts';
 import { line, moved, rect, times, type Shape } from './shapes.ts';
 import { roundProp, type Prop } from './sprite.ts';
 
 /** What lines a room's walls, and what stands in the open until hires need the floor. */
-const FURNISHINGS: Record<Role, (room: Room) => { fixed: Prop[]; loose: Prop[] }> = {
+const FURNISHINGS: Record<Tenant, (room: Room) => { fixed: Prop[]; loose: Prop[] }> = {
   ceo: (room) => ({
     fixed: [bookshelf(room, [3.7, 0.2], 2.1, 1, WALNUT, TROPHY), floorPlant(room, [0.7, 5.3], 0.8, 'tree')],
     loose: [roundProp(room, [5.4, 1.8], 9, GLOBE)],
@@ -99,8 +99,8 @@ export function hasOuterWall(room: Room, axis: Axis): boolean {
   return inWorld(room, axis === 'x' ? [1, 0] : [0, 1]).includes(0);
 }
 
-export function roomProps(role: Role, alone: boolean): Prop[] {
-  const [room, colour] = [ROOMS[role], ROLE_COLOURS[role]];
+export function roomProps(role: Tenant, alone: boolean): Prop[] {
+  const [room, colour] = [ROOMS[role], ROLE_INFO[role].colour];
   const { fixed, loose } = FURNISHINGS[role](room);
   const partitions = (['x', 'y'] as const).flatMap((axis) => [
     ...(hasOuterWall(room, axis) ? [] : partition(room, axis, 'back', colour)),

@@ -1,5 +1,5 @@
-import type { Role } from '../../common/roles.ts';
-import type { Seat } from './floor-plan.ts';
+import { ROLE_INFO } from '../../common/roles.ts';
+import type { Seat, Tenant } from './floor-plan.ts';
 import {
   blockShadow,
   boundsOf,
@@ -12,7 +12,7 @@ import {
   type Rect,
 } from './iso.ts';
 import { DESK_LAMP, MAGNIFIER, mug, plant } from './ornaments.ts';
-import { CHARCOAL, OAK, PAPER, ROLE_COLOURS, shaded } from './palette.ts';
+import { CHARCOAL, OAK, PAPER, shaded } from './palette.ts';
 import { SCREEN_HEIGHT, SCREENS, type Screen } from './screens.ts';
 import { circle, line, rect, type Point, type Shape } from './shapes.ts';
 
@@ -27,12 +27,12 @@ interface Style {
 
 const papers = (frame: Frame): Shape => box(frame, [1.5, 3.3, DESK_TOP, 0.65, 0.5, 3], PAPER);
 
-const STYLES: Record<Role, Style> = {
+const STYLES: Record<Tenant, Style> = {
   ceo: { chair: '#A8483E', screens: ['diagram'], clutter: (frame) => standing(frame, [1.4, 3.7, DESK_TOP], DESK_LAMP) },
   analyst: {
     chair: '#2D8DA3',
     screens: ['diagram'],
-    clutter: (frame) => [papers(frame), box(frame, [1.55, 3.33, DESK_TOP + 3, 0.6, 0.45, 2], ROLE_COLOURS.analyst)],
+    clutter: (frame) => [papers(frame), box(frame, [1.55, 3.33, DESK_TOP + 3, 0.6, 0.45, 2], ROLE_INFO.analyst.colour)],
   },
   backend: { chair: '#33406E', screens: ['list', 'code'] },
   frontend: { chair: '#4B4766', screens: ['code', 'form'] },
@@ -54,7 +54,7 @@ const STYLES: Record<Role, Style> = {
   devops: { chair: '#4B4766', screens: ['table'], clutter: papers },
 };
 
-const woodOf = (role: Role): { top: string; legs: string } =>
+const woodOf = (role: Tenant): { top: string; legs: string } =>
   role === 'ceo' ? { top: '#B0714A', legs: '#7C4A34' } : { top: OAK, legs: '#F3ECE2' };
 
 const SIDE_DESK: Block = [1.1, 1.1, 0, 1, 1.9, DESK_TOP];
@@ -134,7 +134,7 @@ export function stationDesk(seat: Seat): Shape {
     box(room, [3.55, 3.08, 0, 0.75, 0.94, 19], woodOf(member.role).legs),
     upright(room, 'x', [3.55, 4.02, 19], 0.75, (width) => [
       line(`M1 9.5H${width - 1}`, '#00000030', 0.8),
-      line(`M${width / 2 - 3} 5h6m-6 9h6`, member.role === 'ceo' ? ROLE_COLOURS.ceo : '#9A90A0', 1.2),
+      line(`M${width / 2 - 3} 5h6m-6 9h6`, member.role === 'ceo' ? ROLE_INFO.ceo.colour : '#9A90A0', 1.2),
     ]),
   ];
   return [
@@ -147,7 +147,7 @@ export function stationDesk(seat: Seat): Shape {
 /** Stands in front of the member's hands, while their laptop is open. */
 export function laptopLid({ room, member, spot: [x, y] }: Seat): { bounds: Rect; draw: () => Shape } {
   const block: Block = [x - 0.45, y + 1.14, DESK_TOP, 0.9, 0.05, 12];
-  const badge = (width: number): Shape => circle(width / 2, 6, 2.5, shaded(ROLE_COLOURS[member.role], 0.12));
+  const badge = (width: number): Shape => circle(width / 2, 6, 2.5, shaded(ROLE_INFO[member.role].colour, 0.12));
   return {
     bounds: boundsOf(room, block, 1),
     draw: () => [box(room, block, '#DDDCE8'), upright(room, 'x', [x - 0.45, y + 1.19, DESK_TOP + 12], 0.9, badge)],

@@ -2,12 +2,12 @@ import { Check, Download, Pencil, Pin, PinOff, StickyNote, Trash2, Upload, type 
 import { useDeferredValue, useState, type ReactNode } from 'react';
 import type { KeptNote } from '../../common/memory.ts';
 import { exportedText, importedText, noteDoubts, noteFacts } from '../../common/note-wording.ts';
+import { ROLE_INFO } from '../../common/roles.ts';
 import { plural } from '../../common/text.ts';
 import { joined } from '../../common/wording.ts';
 import { call } from '../app/actions.ts';
 import { useInfo, useOffice, useRun, useStaff } from '../app/store.ts';
 import { useLoaded } from '../app/use-loaded.ts';
-import { ROLE_COLOURS } from '../art/palette.ts';
 import { Button, Reply, Section } from './controls.tsx';
 import { Markdown } from './markdown.tsx';
 import './notes.css';
@@ -88,7 +88,7 @@ function BoardNote({ note }: { note: KeptNote }): ReactNode {
   );
   return (
     <li>
-      <Icon size={13} color={role && ROLE_COLOURS[role]} aria-hidden />
+      <Icon size={13} color={role && ROLE_INFO[role].colour} aria-hidden />
       <div>
         {mode === 'editing' ? (
           <Reply label="The note's text" action="Save" initial={text} onSend={(edited) => change({ text: edited })} />

@@ -1,8 +1,9 @@
 import { useMemo, type CSSProperties, type ReactNode } from 'react';
+import { ROLE_INFO } from '../../common/roles.ts';
 import { BOARD_BOUNDS, WALL_BOUNDS } from '../art/boards.ts';
 import type { Seat } from '../art/floor-plan.ts';
 import type { Rect } from '../art/iso.ts';
-import { mix, ROLE_COLOURS } from '../art/palette.ts';
+import { mix } from '../art/palette.ts';
 import { placeBubbles, type Wish } from './bubble-layout.ts';
 import { faceOf, GUIDE_AREA, plateSpot } from './hotspot-areas.ts';
 import type { OfficeModel } from './office-model.ts';
@@ -95,7 +96,11 @@ export function Bubbles({ model, speeches, view, onSelect }: BubblesProps): Reac
         aria-hidden
         onClick={() => onSelect(opens)}
       >
-        {heading ? <b style={{ color: mix(ROLE_COLOURS[seat.member.role], '#000000', 0.48) }}>{heading}</b> : <b>!</b>}
+        {heading ? (
+          <b style={{ color: mix(ROLE_INFO[seat.member.role].colour, '#000000', 0.48) }}>{heading}</b>
+        ) : (
+          <b>!</b>
+        )}
         <span>{text}</span>
         <i style={tail} />
       </div>

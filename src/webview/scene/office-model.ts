@@ -1,8 +1,7 @@
 import { isAsleep, type Member } from '../../common/staff.ts';
-import { ROLES, type Role } from '../../common/roles.ts';
 import { isReviewable, type Run } from '../../common/state.ts';
 import type { BoardContent, WallContent } from '../art/boards.ts';
-import type { Seat } from '../art/floor-plan.ts';
+import { type Seat, type Tenant, TENANTS } from '../art/floor-plan.ts';
 import { boardContent, wallContent } from './board-contents.ts';
 import { memberStatus, type MemberStatus } from './member-status.ts';
 
@@ -15,7 +14,7 @@ export interface Occupant {
 export interface OfficeModel {
   seats: readonly Seat[];
   occupants: Occupant[];
-  darkRooms: Role[];
+  darkRooms: Tenant[];
   board: BoardContent;
   wall: WallContent;
   planWaits: boolean;
@@ -24,12 +23,12 @@ export interface OfficeModel {
 
 export function officeModel(staff: readonly Member[], seats: readonly Seat[], run?: Run): OfficeModel {
   const occupants = seats.map((seat) => ({ seat, status: memberStatus(seat.member, staff, run) }));
-  const stillUp = (role: Role): boolean =>
+  const stillUp = (role: Tenant): boolean =>
     occupants.some(({ seat, status }) => seat.member.role === role && status.state !== 'asleep');
   return {
     seats,
     occupants,
-    darkRooms: ROLES.filter((role) => isAsleep(staff, role) && !stillUp(role)),
+    darkRooms: TENANTS.filter((role) => isAsleep(staff, role) && !stillUp(role)),
     board: boardContent(run),
     wall: wallContent(run),
     planWaits: run?.status === 'awaiting-plan',
