@@ -4,6 +4,7 @@ import { Writable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import type { Command } from 'commander';
 import type { EngineClient } from '../client/connect.ts';
+import { messageOf } from '../common/errors.ts';
 import { PROVIDERS } from '../common/routes.ts';
 import type { Draft } from '../common/set-up-api.ts';
 import type { SetUp, Trial } from '../common/set-up.ts';
@@ -100,17 +101,24 @@ async function completeDraft(engine: EngineClient, draft: Draft): Promise<void> 
   if (!draft.endpoint && !known?.endpoint) {
     const question = `a URL, or one of ${PROVIDERS.map(({ title }) => title.split(' ').at(-1)).join(', ')}`;
     if (!isInteractive()) throw new Error(`Pass --endpoint with ${question}.`);
-    draft.endpoint = endpointOf(await askLine(`Endpoint (${question}): `));
+    draft.endpoint = await askEndpoint(`Endpoint (${question}): `);
   }
   const { endpoint } = draft;
   if (endpoint && known?.api !== 'ollama' && isInteractive()) {
     const { keys } = await engine.call('setUp.status', {});
-    const key =
-      !keys.some(({ origin }) => origin === URL.parse(endpoint)?.origin) && (await askKey('Key (Enter for none): '));
+    const kept = keys.find(({ origin }) => origin === URL.parse(endpoint)?.origin);
+    const key = await askKey(`Key (Enter for ${kept ? `the one in ${kept.place}` : 'none'}): `);
     if (key) tell(await engine.call('setUp.key', { endpoint, key }));
   }
   if (draft.model || (known?.model && !endpoint)) return;
-  const models = await engine.call('setUp.models', draft);
+  const models = await engine.call('setUp.models', draft).catch(async (error: unknown) => {
+    if (!isInteractive()) throw error;
+    // Some servers answer requests, and have no list.
+    tell(messageOf(error));
+    const name = await askLine("To try all the same, give a model's name (Enter to stop): ");
+    if (!name) throw new Error('Nothing was connected.');
+    return [name];
+  });
   if (models.length === 1) return void (draft.model = models[0]);
   if (!isInteractive())
     throw new Error(`Pass --model with a model's name. It offers ${models.slice(0, 30).join(', ') || 'none'}.`);
@@ -119,13 +127,23 @@ async function completeDraft(engine: EngineClient, draft: Draft): Promise<void> 
   draft.model = models[Number(answer) - 1] ?? answer;
 }
 
+async function askEndpoint(prompt: string): Promise<string> {
+  const { httpUrlSchema } = await import('../common/user-settings-schema.ts');
+  for (;;) {
+    const { data, error } = httpUrlSchema.safeParse(endpointOf(await askLine(prompt)));
+    if (data) return data;
+    tell(`That cannot be the endpoint: ${error?.issues[0]?.message}.`);
+  }
+}
+
 /** Never an argument, which the shell's history and the list of processes would show. */
 async function askKey(prompt: string): Promise<string> {
   if (!process.stdin.isTTY) return text(process.stdin);
-  process.stderr.write(prompt);
   const unseen = new Writable({ write: (_chunk, _encoding, done) => done() });
   using lines = createInterface({ input: process.stdin, output: unseen, terminal: true });
   lines.on('SIGINT', () => process.kill(process.pid, 'SIGINT'));
+  // Only now that the terminal has stopped echoing.
+  process.stderr.write(prompt);
   return await lines.question('').finally(() => tell(''));
 }
 
