@@ -153,6 +153,10 @@ export function isBlocked(run: Run, task: Task): boolean {
   return false;
 }
 
+/** The run's own check, or else the workspace's. Null is for no check, and undefined means that nobody has said. */
+export const chosenCheck = ({ options }: Run, settings: WorkspaceSettings): string | null | undefined =>
+  options.check === undefined ? settings.check : options.check;
+
 export type CheckBadge = CheckResult['status'] | 'none' | 'running' | 'stale';
 
 /** What the check says of the proposal as it is now. */

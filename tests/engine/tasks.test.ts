@@ -81,7 +81,8 @@ test('new check failures go back for a bounded number of repairs', async () => {
   const check = ['--check', '! ls broken'];
   const mended = await gomi.runPlan(
     [task('a')],
-    byTask({ a: 'touch broken good', 'repair-1': 'grep -q "ls broken" && rm broken' }),
+    // The first agent is told the check's command, and the second its output.
+    byTask({ a: 'grep -q "! ls broken" && touch broken good', 'repair-1': 'grep -qx broken && rm broken' }),
     ...check,
   );
   expect(mended).toMatchObject({ status: 'proposed', check: 'passed', files: [{ path: 'good' }] });

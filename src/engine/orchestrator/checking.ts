@@ -1,4 +1,5 @@
 import type { CheckResult } from '../../common/changes.ts';
+import { chosenCheck } from '../../common/state.ts';
 import { fenced, head, paragraphs, tail } from '../../common/text.ts';
 import { detectCheck } from '../checks/detect-check.ts';
 import { withEnvironments } from '../checks/project-files.ts';
@@ -18,8 +19,8 @@ const NO_CHECK = 'No check';
 /** Settles which command checks the run, asking once for the workspace if nobody has said. Null is for no check. */
 export async function settleCheck({ office, runId, mandate, signal }: Checker): Promise<string | null> {
   const { log, changes, questions } = office;
-  const { options, snapshot = '' } = log.run(runId);
-  const chosen = options.check === undefined ? log.state().settings.check : options.check;
+  const { snapshot = '' } = log.run(runId);
+  const chosen = chosenCheck(log.run(runId), log.state().settings);
   if (chosen !== undefined) return chosen;
 
   const read = withEnvironments(office.workspace, (path) => changes.read(snapshot, path));

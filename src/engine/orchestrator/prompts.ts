@@ -1,7 +1,7 @@
 import type { Attachment } from '../../common/engine-api.ts';
 import { ROLE_INFO, WORKER_ROLES } from '../../common/roles.ts';
 import { isAsleep } from '../../common/staff.ts';
-import { workTasks, type Run, type Task, type WorkspaceState } from '../../common/state.ts';
+import { chosenCheck, workTasks, type Run, type Task, type WorkspaceState } from '../../common/state.ts';
 import { fenced, head, paragraphs } from '../../common/text.ts';
 
 const MAX_LISTED_FILES = 300;
@@ -85,7 +85,9 @@ export function planningPrompt(
   );
 }
 
-export function taskPrompt(run: Run, task: Task, attachments: readonly Attachment[]): string {
+export function taskPrompt(state: WorkspaceState, run: Run, task: Task, attachments: readonly Attachment[]): string {
+  // It shows how this project's tests are started, as through its virtual environment. The first run is still asking.
+  const check = chosenCheck(run, state.settings) ?? run.questions.find(({ kind }) => kind === 'check')?.suggestion;
   const others = workTasks(run).filter(({ id }) => id !== task.id);
   const before = others.filter(({ id, status }) => task.dependsOn.includes(id) && status === 'done');
   const beside = others.filter(({ status }) => status === 'queued' || status === 'working');
@@ -97,6 +99,7 @@ export function taskPrompt(run: Run, task: Task, attachments: readonly Attachmen
       beside.slice(0, 30).map(({ title }) => title),
     ),
     list('The merged work will be reviewed against these:', run.plan?.criteria ?? []),
+    check && `Gomi will run this on the merged work. Run only the part that concerns your task:\n${fenced(check)}`,
     `Your task (${task.id}): ${task.title}`,
     task.prompt,
   );

@@ -58,7 +58,7 @@ async function runTask(shift: Shift, task: Task): Promise<void> {
     await attend(shift, { taskId: task.id, member: seat.member, tree, stopper }, async (say) => ({
       value: undefined,
       summary: await say(
-        taskPrompt(office.log.run(runId), task, attachments),
+        taskPrompt(office.log.state(), office.log.run(runId), task, attachments),
         attachments.filter((attachment): attachment is Image => attachment.kind === 'image'),
       ),
       verify: (result) => verifySettled(shift, task, result),
