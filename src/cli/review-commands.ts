@@ -79,6 +79,7 @@ function applyText(runId: string, outcome: ApplyOutcome): string {
   return [
     outcome.status === 'applied' ? `Applied ${count}. \`gomi undo ${runId}\` takes it back.` : `Would apply ${count}.`,
     ...fileLines(outcome.files),
+    ...outcome.unsaved.map((path) => `${path} has unsaved edits, so it changes in its editor only. Save it there.`),
     ...outcome.reminders.map((command) => `Dependencies changed. Run: ${command}`),
   ].join('\n');
 }

@@ -94,7 +94,10 @@ export interface Receipt {
 }
 
 export type ApplyOutcome =
-  /** With a dry run, what would be written. `reminders` are commands to run, such as an install. */
-  | { status: 'applied' | 'dry-run'; files: FileChange[]; reminders: string[] }
+  /**
+   * With a dry run, what would be written. `reminders` are commands to run, such as an install. The `unsaved` paths have
+   * changed in their editors, and not yet on the disk.
+   */
+  | { status: 'applied' | 'dry-run'; files: FileChange[]; reminders: string[]; unsaved: string[] }
   | { status: 'conflict'; conflicts: Conflict[] }
   | { status: 'check-failed'; check: CheckResult };

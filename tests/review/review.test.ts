@@ -161,6 +161,7 @@ test('unsaved typing reaches the agent and survives the apply, which Ctrl+Z take
   await it.dialogButton('Check, Then Apply').click();
   await it.becomes('applied');
 
+  await it.toast('Not saved yet, with your own edits: typed.txt').waitFor();
   await expect.poll(text).toMatch(/early late line 1.*agent/);
   await editor.click();
   await press('Control+Z');

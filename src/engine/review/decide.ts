@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import PQueue from 'p-queue';
 import type { ApplyOutcome, CheckResult, Conflict } from '../../common/changes.ts';
-import { canUndo, UNDO_DAYS, type Run } from '../../common/state.ts';
+import { canUndo, chosenCheck, UNDO_DAYS, type Run } from '../../common/state.ts';
 import type { Changes } from '../changes/changes.ts';
 import type { Landing } from '../changes/landing/landing.ts';
 import { Interference } from '../changes/landing/place-file.ts';
@@ -38,7 +38,7 @@ export function decisionHandlers(reviewer: Reviewer): Handlers<'proposal.apply' 
   const approvals = new PQueue({ concurrency: 1 });
 
   function checkOf(run: Run, tree: string): CheckResult | undefined {
-    const command = run.options.check === undefined ? log.state().settings.check : run.options.check;
+    const command = chosenCheck(run, log.state().settings);
     return run.check?.tree === tree && (command === undefined || command === run.check.command) ? run.check : undefined;
   }
 
@@ -62,7 +62,8 @@ export function decisionHandlers(reviewer: Reviewer): Handlers<'proposal.apply' 
       files.map(({ path }) => path),
       withEnvironments(reviewer.workspace, (path) => changes.read(landing.tree, path)),
     );
-    if (dryRun) return { status: 'dry-run', files, reminders };
+    const unsaved = landing.buffers.map(({ after }) => after.path);
+    if (dryRun) return { status: 'dry-run', files, reminders, unsaved };
     await changes.write(landing, {
       runId,
       action: 'apply',
@@ -73,7 +74,7 @@ export function decisionHandlers(reviewer: Reviewer): Handlers<'proposal.apply' 
         log.append(runId, { type: 'proposal.applied', tree, reminders, receipt });
       },
     });
-    return { status: 'applied', files, reminders };
+    return { status: 'applied', files, reminders, unsaved };
   }
 
   async function apply(params: Parsed<'proposal.apply'>, caller: Caller): Promise<ApplyOutcome> {

@@ -4,6 +4,7 @@ import * as vscode from 'vscode';
 import type { CheckResult } from '../../common/changes.ts';
 import { checkBadge } from '../../common/state.ts';
 import { plural } from '../../common/text.ts';
+import { excerpt } from '../../common/wording.ts';
 import type { Install } from '../../platform/install.ts';
 import { notify, withProgress } from '../messages.ts';
 import type { Comments } from './comments.ts';
@@ -52,13 +53,20 @@ export async function approve(review: Review, tabs: ReviewTabs, comments: Commen
   }
   if (outcome.status === 'conflict') return offerWaysOut(review, outcome.conflicts);
   if (outcome.status !== 'applied') return;
-  const reminders = outcome.reminders.length > 0 ? ` Now run: ${outcome.reminders.join('; ')}` : '';
+  const { files, unsaved, reminders } = outcome;
+  const todo = [
+    // Until then the disk holds only a part of what was checked.
+    ...(unsaved.length > 0 ? [`Not saved yet, with your own edits: ${excerpt(unsaved.join(', '))}.`] : []),
+    ...(reminders.length > 0 ? [`Now run: ${reminders.join('; ')}`] : []),
+  ];
+  const save = (): Promise<unknown> =>
+    Promise.all(
+      unsaved.map(async (file) => vscode.workspace.save(vscode.Uri.joinPath(review.engine.folder.uri, file))),
+    );
   notify(
-    reminders ? 'warning' : 'info',
-    `Applied run ${review.runId}: ${plural(outcome.files.length, 'file')}.${reminders}`,
-    {
-      Undo: () => undo(review),
-    },
+    todo.length > 0 ? 'warning' : 'info',
+    [`Applied run ${review.runId}: ${plural(files.length, 'file')}.`, ...todo].join(' '),
+    { ...(unsaved.length > 0 && { Save: save }), Undo: () => undo(review) },
   );
 }
 

@@ -44,7 +44,7 @@ export function CheckCard({ run, tree, open }: { run: Run; tree: string; open: b
           </Capped>
           <small>
             {joined(
-              result.oldFailures.length > 0 && `${plural(result.oldFailures.length, 'test')} failed before too`,
+              result.oldFailures.length > 0 && plural(result.oldFailures.length, 'old failure'),
               duration(result.durationMs),
               `tree ${result.tree.slice(0, 10)}`,
             )}

@@ -135,6 +135,7 @@ function stepAfter(run: Run, info: EngineInfo): Step {
     };
   }
   if (run.demo) return { text: 'The demo works only on the sample project.', action: CONNECT };
-  if (run.status === 'applied') return { text: 'The change is in your files, ready to commit. Undo takes it back.' };
+  if (run.status === 'applied')
+    return { text: 'The change is applied. Save any unsaved files before you commit. Undo takes it back.' };
   return { text: 'Your files are as they were. Continue the conversation, or start a new one.' };
 }
