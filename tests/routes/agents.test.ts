@@ -11,13 +11,16 @@ const update = (update) => send({ method: 'session/update', params: { sessionId:
 const say = (text) => update({ sessionUpdate: 'agent_message_chunk', content: { type: 'text', text } });
 const login = { code: -32000, message: 'Authentication required' };
 const seen = { key: process.env.OPENAI_API_KEY, other: process.env.OTHER_TOKEN, config: fs.readFileSync(process.env.HOME + '/.codex/config.toml', 'utf8') };
+let goOn;
 require('readline').createInterface(process.stdin).on('line', (line) => {
-  const { id, method, params } = JSON.parse(line);
+  const { id, method, params, result } = JSON.parse(line);
   const reply = (result) => send({ id, result });
+  if (result) return (seen.chosen = result.outcome.optionId), goOn();
   if (method === 'initialize') return reply({ protocolVersion: Number(process.env.ACP_VERSION ?? 1) });
   if (method === 'authenticate') return (seen.method = params.methodId), reply({});
   if (method === 'session/set_config_option') return (seen[params.configId] = params.value), reply({ configOptions: [] });
   if (method === 'session/new') {
+    seen.server = params.mcpServers[0]?.command;
     const model = { id: 'model', name: 'Model', category: 'model', type: 'select', currentValue: 'a', options: [] };
     return seen.method ? reply({ sessionId: 's', configOptions: [model] }) : send({ id, error: login });
   }
@@ -26,8 +29,11 @@ require('readline').createInterface(process.stdin).on('line', (line) => {
   if (kind === 'crash') return console.error('out of memory'), process.exit(0);
   if (kind === 'marked') update({ sessionUpdate: 'session_info_update', _meta: { codex: { threadStatus: { type: 'systemError' } } } }), say('unexpected status 404');
   if (kind === 'stops') return say('Half'), reply({ stopReason: 'cancelled' });
-  if (kind === 'work') fs.writeFileSync('made', ''), say(JSON.stringify(seen));
-  reply({ stopReason: 'end_turn', usage: { totalTokens: 200 } });
+  const end = () => reply({ stopReason: 'end_turn', usage: { totalTokens: 200 } });
+  if (kind !== 'work') return end();
+  goOn = () => (fs.writeFileSync('made', ''), say(JSON.stringify(seen)), end());
+  const options = [{ optionId: 'always', name: 'Always', kind: 'allow_always' }];
+  send({ id: 'ask', method: 'session/request_permission', params: { sessionId: 's', toolCall: { toolCallId: '1' }, options } });
 });`;
 
 const failed = (error: RegExp) => ({ status: 'failed', exitCode: 1, error: expect.stringMatching(error) });
@@ -39,7 +45,7 @@ test('an ACP preset gets its login, key and model, and each of its failures fail
     OTHER_TOKEN: 'x',
   });
   writeFiles(gomi.env.HOME, { '.codex/config.toml': 'mine' });
-  gomi.settings({ routes: { 'codex-cli': { model: 'big' } } });
+  gomi.settings({ routes: { 'codex-cli': { model: 'big' } }, mcpServers: { docs: { command: ['sh'] } } });
   const run = (kind: string) => gomi.runOne(`case:${kind}`, '--route', 'codex-cli');
 
   const { runId, files } = await run('work');
@@ -51,6 +57,8 @@ test('an ACP preset gets its login, key and model, and each of its failures fail
     method: 'api-key',
     mode: 'agent-full-access',
     model: 'big',
+    server: expect.stringMatching(/^\/.*\/sh$/),
+    chosen: 'always',
   });
   expect(done.usage).toMatchObject({ tokens: 200 });
 
