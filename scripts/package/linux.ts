@@ -12,8 +12,8 @@ const INSTALLED_AT = '/opt/gomi-ide';
 /** The largest size that the hicolor theme lists. */
 const LARGEST_ICON = 512;
 
-/** git 2.38 brought `merge-tree --write-tree`; glibc 2.28 is the newest that a bundled binary asks for. */
-const DEPENDS = 'bubblewrap, ca-certificates, git (>= 1:2.38), libc6 (>= 2.28), libgcc-s1, libstdc++6, xdg-utils';
+/** git 2.25 is the oldest that has been run; glibc 2.28 is the newest that a bundled binary asks for. */
+const DEPENDS = 'bubblewrap, ca-certificates, git (>= 1:2.25), libc6 (>= 2.28), libgcc-s1, libstdc++6, xdg-utils';
 const BROWSERS = 'chromium | google-chrome-stable | microsoft-edge-stable | brave-browser | chromium-browser';
 
 /** Fills `dir` with hard links to the product, at `prefix`, and with a `share` folder for the desktop. */

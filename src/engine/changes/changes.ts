@@ -5,7 +5,7 @@ import type { FileChange, UnsavedBuffer } from '../../common/changes.ts';
 import type { Editor } from '../../common/engine-api.ts';
 import { messageOf } from '../../common/errors.ts';
 import { COPIES, openPool, type Copy, type CopyOptions } from './copies/copies.ts';
-import { diffTrees, patchTrees } from './store/diff.ts';
+import { diffTrees, patchTrees, type PatchOptions } from './store/diff.ts';
 import { isDiskFull, removeAll, type Entry } from '../files/disk.ts';
 import { isListed } from './copies/extras.ts';
 import { hasBufferEdits, takeBackBufferEdits } from './landing/buffer-edits.ts';
@@ -32,7 +32,7 @@ export interface Changes {
   openCopy(tree: string, options?: CopyOptions): Promise<Copy>;
   merge(base: string, ours: string, theirs: string): Promise<Merged>;
   diff(from: string, to: string): Promise<FileChange[]>;
-  patch(from: string, to: string, path?: string): Promise<Buffer>;
+  patch(from: string, to: string, options?: PatchOptions): Promise<Buffer>;
   read(tree: string, path: string): Promise<Buffer | undefined>;
   /** For a diff: empty if the file is not there, and undefined if it is too large to be taken as text. */
   readText(tree: string, path: string): Promise<Buffer | undefined>;
@@ -165,7 +165,7 @@ export async function openChanges(place: Place): Promise<Changes> {
         ({ tree }) => [tree],
       ),
     diff: (from, to) => diffTrees(store, from, to),
-    patch: (from, to, file) => writing(() => patchTrees(store, from, to, file), none),
+    patch: (from, to, options) => writing(() => patchTrees(store, from, to, options), none),
     read: (tree, file) => store.read(tree, file),
     async readText(tree, file) {
       const entry = await store.entry(tree, file);

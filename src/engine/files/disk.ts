@@ -1,6 +1,6 @@
 // Reading and removing files without ever following a link. The calls are synchronous, which is several times faster
 // over many small files; long loops call `breathe`.
-import { createHash, type Hash } from 'node:crypto';
+import { createHash, randomUUID, type Hash } from 'node:crypto';
 import fs from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
 import { messageOf } from '../../common/errors.ts';
@@ -146,13 +146,21 @@ export function readSmallFile(root: string, path: string, limit: number): Buffer
   return file && file.mode !== LINK && file.size <= limit ? Buffer.concat([...file.chunks()]) : undefined;
 }
 
+/** Folders can be nested deeper than any path may be long, so a removal moves those this far down up to its top. */
+const MAX_REMOVAL_REACH = 256;
+
 /** Removes whatever is at the path, read-only folders included. Of a link, only the link goes. */
-export async function removeAll(root: string, path: string): Promise<void> {
+export async function removeAll(root: string, path: string, top = path): Promise<void> {
   const stats = statOf(root, path);
   if (!stats) return;
   if (!stats.isDirectory()) return fs.unlinkSync(onDisk(root, path));
   if ((stats.mode & 0o700) !== 0o700) fs.chmodSync(onDisk(root, path), 0o700);
-  for (const { name } of childrenOf(root, path)) await removeAll(root, childOf(path, name));
+  if (path.length - top.length > MAX_REMOVAL_REACH) {
+    const moved = childOf(top, randomUUID());
+    await fs.promises.rename(onDisk(root, path), onDisk(root, moved));
+    return removeAll(root, moved, top);
+  }
+  for (const { name } of childrenOf(root, path)) await removeAll(root, childOf(path, name), top);
   fs.rmdirSync(onDisk(root, path));
   await breathe();
 }

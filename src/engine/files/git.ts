@@ -16,10 +16,13 @@ export interface GitOptions {
 /** git, in one repository. */
 export type Git = (args: readonly string[], options?: Partial<GitOptions>) => Promise<Buffer>;
 
-/** A repository's configuration can name programs and remotes. None of them may run or be reached on Gomi's account. */
-const INERT = ['-c', 'core.fsmonitor=false', '-c', 'core.hooksPath=/dev/null', '-c', 'protocol.allow=never'];
+/**
+ * A repository's configuration can name programs and remotes. None of them may run or be reached on Gomi's account.
+ * Before 2.36, git takes `core.fsmonitor=false` for a program named false.
+ */
+const INERT = ['-c', 'core.fsmonitor=', '-c', 'core.hooksPath=/dev/null', '-c', 'protocol.allow=never'];
 /** Any other GIT_ variable, such as the GIT_INDEX_FILE of a hook that started Gomi, would aim git somewhere else. */
-const INHERITED = /^(?!GIT_)|^GIT_CONFIG_(GLOBAL|SYSTEM|NOSYSTEM)$|^GIT_EXEC_PATH$/;
+const INHERITED = /^(?!GIT_)|^GIT_CONFIG_(GLOBAL|SYSTEM|NOSYSTEM|COUNT|(KEY|VALUE)_\d+)$|^GIT_EXEC_PATH$/;
 
 /** The one place where the engine runs git. Throws git's own message if it fails. */
 export async function runGit(args: readonly string[], { cwd, env, input = '', onOutput }: GitOptions): Promise<Buffer> {

@@ -1,6 +1,6 @@
 import ignore, { type Ignore } from 'ignore';
-import { readSmallFile, isGone, isUnreadable } from './disk.ts';
-import { MAX_TEXT_BYTES } from './limits.ts';
+import { MAX_SETTINGS_MIB, tooLarge } from '../../platform/read-at-most.ts';
+import { isGone, isUnreadable, LINK, openFile } from './disk.ts';
 import { childOf, nameFromBytes } from './names.ts';
 
 /** The ignore rules in force in one folder. */
@@ -52,9 +52,14 @@ export function withPatterns(rules: Rules, text: string): Rules {
 /** Adds the `.gitignore` of `folder` under `root`, if it has one that is not a link. */
 export function withIgnoreFile(rules: Rules, root: string, folder: string): Rules {
   try {
-    const bytes = readSmallFile(root, childOf(folder, '.gitignore'), MAX_TEXT_BYTES);
-    if (!bytes) return rules;
-    const lines = bytes.toString('latin1').split('\n');
+    const name = childOf(folder, '.gitignore');
+    using file = openFile(root, name);
+    if (!file || file.mode === LINK) return rules;
+    // Passing it over would hand the files that it names to the agents.
+    if (file.size > MAX_SETTINGS_MIB * 1024 ** 2) throw tooLarge(name);
+    const lines = Buffer.concat([...file.chunks()])
+      .toString('latin1')
+      .split('\n');
     return withPatterns(rules, lines.map((line) => nameFromBytes(Buffer.from(line, 'latin1'))).join('\n'));
   } catch (error) {
     if (isUnreadable(error) || isGone(error)) return rules;

@@ -10,6 +10,7 @@ export const MAX_TEXT_BYTES = 16 * MIB;
 export const MAX_READ_BYTES = 128 * MIB;
 
 export function formatSize(bytes: number): string {
+  if (bytes < MIB) return `${Math.ceil(bytes / 1024)} KiB`;
   return bytes < 1024 * MIB ? `${Math.ceil(bytes / MIB)} MiB` : `${Number((bytes / 1024 / MIB).toFixed(1))} GiB`;
 }
 

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { messageOf } from '../../common/errors.ts';
+import { readAtMost } from '../../platform/read-at-most.ts';
 import { isGone, isUnreadable } from './disk.ts';
 import { runGit } from './git.ts';
 import { DEFAULT_RULES, ignores, inside, withIgnoreFile, withPatterns, type Rules } from './ignore-rules.ts';
@@ -43,14 +44,14 @@ export async function repositoryAround(dir: string): Promise<Repository> {
 export async function readRepository(top: string, cwd = top): Promise<Repository | undefined> {
   const ask = (...args: string[]): Promise<Buffer> =>
     runGit(args, { cwd, env: { GIT_CEILING_DIRECTORIES: path.dirname(top) } });
-  const askPath = async (...args: string[]): Promise<string> =>
-    path.resolve(cwd, (await ask(...args)).toString().slice(0, -1));
+  const askPath = async (from: string, ...args: string[]): Promise<string> =>
+    path.resolve(from, (await ask(...args)).toString().slice(0, -1));
   const usual = path.join(process.env.XDG_CONFIG_HOME || path.join(os.homedir(), '.config'), 'git', 'ignore');
   try {
     const [index, ...ignoreFiles] = await Promise.all([
       ask('ls-files', '-z', '-t', '--cached'),
-      askPath('config', '--type=path', `--default=${usual}`, '--get', 'core.excludesFile'),
-      askPath('rev-parse', '--git-path', 'info/exclude'),
+      askPath(top, 'config', '--type=path', `--default=${usual}`, '--get', 'core.excludesFile'),
+      askPath(cwd, 'rev-parse', '--git-path', 'info/exclude'),
     ]);
     const lines = splitFields(index);
     return {
@@ -59,14 +60,21 @@ export async function readRepository(top: string, cwd = top): Promise<Repository
       rules: ignoreFiles.map(readIfPresent).reduce(withPatterns, DEFAULT_RULES),
     };
   } catch (error) {
-    if (/not a git repository|invalid gitfile format/.test(messageOf(error))) return undefined;
+    if (/not a git repository|invalid gitfile format|gitfile does not point to/.test(messageOf(error)))
+      return undefined;
     throw error;
   }
 }
 
+/** The folder's path from the top of its repository, with a closing slash. Empty at the top, and without a repository. */
+export async function prefixInRepository(dir: string): Promise<string> {
+  const output = await runGit(['rev-parse', '--show-prefix'], { cwd: dir }).catch(() => '');
+  return output.toString().slice(0, -1);
+}
+
 function readIfPresent(file: string): string {
   try {
-    return fs.statSync(file).isFile() ? fs.readFileSync(file, 'utf8') : '';
+    return fs.statSync(file).isFile() ? readAtMost(file).toString() : '';
   } catch (error) {
     if (isGone(error) || isUnreadable(error)) return '';
     throw error;

@@ -4,6 +4,7 @@ import type { Method } from '../../common/engine-api.ts';
 import { isReviewable } from '../../common/state.ts';
 import type { Changes } from '../changes/changes.ts';
 import type { Landing } from '../changes/landing/landing.ts';
+import { prefixInRepository } from '../files/repository.ts';
 import type { Handlers } from '../server/handlers.ts';
 import { decisionHandlers, landingOf, logConflicts, type Reviewer } from './decide.ts';
 import { commentTasks, reworkTask } from './follow-ups.ts';
@@ -116,7 +117,11 @@ export async function openReview(context: ReviewContext, changes: Changes): Prom
 
       async 'proposal.patch'({ runId, path }) {
         const run = proposed(runId);
-        const patch = await changes.patch(run.proposal.base, run.proposal.tree, path && changeTo(run, path).path);
+        // In a subfolder of a repository, `git apply` silently skips a path that does not start from the repository's top.
+        const options = path
+          ? { path: changeTo(run, path).path }
+          : { prefix: await prefixInRepository(context.workspace) };
+        const patch = await changes.patch(run.proposal.base, run.proposal.tree, options);
         return { base64: patch.toString('base64') };
       },
       'proposal.hunks'({ runId, tree, path }) {

@@ -32,13 +32,42 @@ async function withOnly(store: Store, from: string, to: string, path: string): P
   return store.edit(from, edits);
 }
 
+/** git reads both sides of a file whole, and compresses them, before it writes the first byte of their patch. */
+async function refuseLargeFiles(store: Store, from: string, to: string): Promise<void> {
+  const sides = (await store.deltas(from, to))
+    .filter(({ before, after }) => before?.id !== after?.id)
+    .flatMap(({ path, before, after }) => [before, after].flatMap((entry) => (entry ? { path, id: entry.id } : [])));
+  const input = sides.map(({ id }) => `${id}\n`).join('');
+  const sizes = (await store.git(['cat-file', '--batch-check=%(objectsize)'], { input })).toString().split('\n');
+  const large = sides.find((_, index) => Number(sizes[index]) > MAX_READ_BYTES);
+  if (large)
+    throw new Error(
+      `${large.path} is larger than ${formatSize(MAX_READ_BYTES)}, too large for a patch. Review it in the IDE, or apply without one.`,
+    );
+}
+
+export interface PatchOptions {
+  /** Only the change to this file. */
+  path?: string;
+  /** A folder, with its closing slash, that every path gets in front. */
+  prefix?: string;
+}
+
 /** A patch that `git apply` takes, binaries and modes included. */
-export async function patchTrees(store: Store, from: string, to: string, path?: string): Promise<Buffer> {
+export async function patchTrees(
+  store: Store,
+  from: string,
+  to: string,
+  { path, prefix }: PatchOptions = {},
+): Promise<Buffer> {
   // A tree with just that change stands in for a pathspec, which cannot spell every name.
   const target = path === undefined ? to : await withOnly(store, from, to, path);
+  await refuseLargeFiles(store, from, target);
+  // git's own --src-prefix leaves the paths of a rename as they are.
+  const trees = await Promise.all([from, target].map(async (tree) => (prefix ? store.nest(tree, prefix) : tree)));
   const chunks: Buffer[] = [];
   let size = 0;
-  await store.git(['diff-tree', '-r', '--patch', '--binary', ...RENAMES, from, target], {
+  await store.git(['diff-tree', '-r', '--patch', '--binary', ...RENAMES, ...trees], {
     onOutput(chunk) {
       size += chunk.length;
       if (size > MAX_READ_BYTES)

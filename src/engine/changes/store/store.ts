@@ -24,6 +24,7 @@ import { openTrees, type Delta, type Trees } from './trees.ts';
 export const NO_CONVERSIONS = '* -text -eol -filter -ident -working-tree-encoding !merge !diff\n';
 
 // The window and threshold keep git's memory flat over large files; level 1 compresses three times as fast as the default.
+// An import stays a pack: unpacked, git before 2.38 holds each file in memory, and before 2.36 does not sync it.
 const CONFIG = `[core]
 repositoryformatversion = 0
 bare = true
@@ -37,6 +38,8 @@ packedGitWindowSize = 8m
 packedGitLimit = 64m
 fsync = loose-object
 fsyncMethod = batch
+[fastimport]
+unpackLimit = 0
 [pack]
 window = 0
 [gc]
@@ -55,6 +58,8 @@ export interface Store {
   git: Git;
   addBlobs(blobs: AsyncIterable<Blob> | Iterable<Blob>): Promise<void>;
   edit(tree: string, edits: Edits): Promise<string>;
+  /** A tree that holds only this one, at a path that ends in a slash. */
+  nest(tree: string, folder: string): Promise<string>;
   entry: Trees['entry'];
   entries(tree: string): Promise<ReadonlyMap<string, Entry>>;
   deltas(from: string, to: string, options?: { renames: boolean }): Promise<Delta[]>;
@@ -83,7 +88,16 @@ export function openStore(dir: string): Store {
     // Only when it differs, so that an engine still starts, and recovers an apply, on a full disk.
     if (!fs.existsSync(file) || fs.readFileSync(file, 'utf8') !== content) fs.writeFileSync(file, content);
   }
-  const isolated = { GIT_DIR: dir, GIT_CONFIG_GLOBAL: '/dev/null', GIT_CONFIG_NOSYSTEM: '1', GIT_ATTR_NOSYSTEM: '1' };
+  const isolated = {
+    GIT_DIR: dir,
+    GIT_CONFIG_GLOBAL: '/dev/null',
+    GIT_CONFIG_NOSYSTEM: '1',
+    GIT_CONFIG_COUNT: '0',
+    GIT_ATTR_NOSYSTEM: '1',
+    // Before 2.32, git does not know GIT_CONFIG_GLOBAL.
+    HOME: path.join(dir, 'tmp'),
+    XDG_CONFIG_HOME: path.join(dir, 'tmp'),
+  };
   function explain(error: unknown): never {
     if (
       !(error instanceof MissingObject) &&
@@ -137,6 +151,16 @@ export function openStore(dir: string): Store {
       await store.addBlobs(blobs);
       await write(objects);
       if (objects.length <= MAX_LOOSE) trees.remember(objects);
+      return id;
+    },
+
+    async nest(tree, folder) {
+      let id = tree;
+      for (const name of folder.split('/').slice(0, -1).reverse()) {
+        const bytes = Buffer.concat([Buffer.from(`40000 ${name}\0`), Buffer.from(id, 'hex')]);
+        await write([{ type: 'tree', bytes }]);
+        id = idOf({ type: 'tree', bytes });
+      }
       return id;
     },
 

@@ -1,0 +1,57 @@
+// Where Gomi must agree with git itself.
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { removeAll } from '../../src/engine/files/disk.ts';
+import { git, tempDir, tempRepository } from '../support/files.ts';
+import { diskState, numbered, openReviewed, sh } from '../support/review.ts';
+
+test('in a subfolder of a repository, git apply takes the patch, renames included', async () => {
+  const workspace = `${tempRepository({ 'apps/wéb/a': 'a\n', 'apps/wéb/old': numbered(20) })}/apps/wéb`;
+  const { propose, call } = await openReviewed(workspace);
+  const { runId } = await propose('echo b > a; mv old new');
+  const { base64 } = await call('proposal.patch', { runId });
+  execFileSync('git', ['apply'], { cwd: workspace, input: Buffer.from(base64, 'base64') });
+  expect(diskState(workspace)).toEqual({ a: '644 b\n', new: `644 ${numbered(20)}` });
+});
+
+test("a relative core.excludesFile starts from the repository's top", async () => {
+  const top = tempRepository({ rules: 'private\n', 'sub/a': '' });
+  git(top, 'config', 'core.excludesFile', 'rules');
+  sh(top, 'touch sub/private');
+  expect(git(`${top}/sub`, 'status', '--short')).toBe('');
+  expect(await (await openReviewed(`${top}/sub`)).changes.files()).toEqual(['a']);
+});
+
+test("settings that git gets through variables hold for the user's repository, and not for the store", async () => {
+  const workspace = tempRepository({ rules: 'private\n' });
+  sh(workspace, 'touch private; ln -s rules link');
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const settings = { COUNT: '2', KEY_0: 'core.excludesFile', VALUE_0: 'rules', KEY_1: 'core.symlinks', VALUE_1: 'no' };
+  for (const [name, value] of Object.entries(settings)) vi.stubEnv(`GIT_CONFIG_${name}`, value);
+  const { changes } = await openReviewed(workspace);
+  const copy = await changes.openCopy(await changes.snapshot([]));
+  expect(diskState(copy.dir)).toEqual({ rules: '644 private\n', link: '-> rules' });
+});
+
+test('an ignore file past the limit stops the run, instead of letting through what it names', async () => {
+  const workspace = tempDir({ 'sub/.gitignore': 'private\n', 'sub/private': '' });
+  fs.truncateSync(`${workspace}/sub/.gitignore`, 2 ** 30);
+  await expect((await openReviewed(workspace)).changes.snapshot([])).rejects.toThrow(
+    'sub/.gitignore is larger than 1 MiB',
+  );
+});
+
+test('a file too large for a patch is named, and can still be applied', async () => {
+  const { propose, call } = await openReviewed(tempDir());
+  const run = await propose('truncate -s 129M big');
+  await expect(call('proposal.patch', { runId: run.runId })).rejects.toThrow('big is larger than 128 MiB');
+  expect(await call('proposal.apply', { ...run.now(), dryRun: true })).toMatchObject({ files: [{ path: 'big' }] });
+});
+
+test('folders nested deeper than a path may be long are removed', async () => {
+  const dir = tempDir();
+  sh(dir, `mkdir -p ${'deep/'.repeat(2000)}`);
+  await removeAll(dir, 'deep');
+  expect(fs.readdirSync(dir)).toEqual([]);
+});
