@@ -4,6 +4,7 @@ import type { Params, Result } from '../common/engine-api.ts';
 import { messageOf, UNTRUSTED } from '../common/errors.ts';
 import { aboutFile } from '../common/wording.ts';
 import { readUtf8 } from '../platform/jsonc.ts';
+import { MAX_PLAN_MIB } from '../common/limits.ts';
 import { COMMAND_ROUTE, ROUTES } from '../common/routes.ts';
 import { isActive, type Run } from '../common/state.ts';
 import { paragraphs, tail } from '../common/text.ts';
@@ -115,7 +116,7 @@ async function runToProposal(engine: EngineClient, request: string, options: Run
 
 function readPlan(file: string): string {
   try {
-    return readUtf8(file);
+    return readUtf8(file, MAX_PLAN_MIB);
   } catch (error) {
     throw new Error(`Cannot read the plan file: ${messageOf(error)}`);
   }

@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import type { ApplyOutcome, Conflict, FileChange, Hunk, UnsavedBuffer } from './changes.ts';
 import type { Confinement, GomiEvent, RunEvent } from './events.ts';
-import { MAX_ATTACHMENTS, MAX_IMAGE_BYTES, MAX_REQUEST_CHARS } from './limits.ts';
+import { MAX_IMAGE_BYTES, MAX_PLAN_MIB, MAX_REQUEST_CHARS, tooMuchAttached } from './limits.ts';
 import { MEMORY_METHODS, type LiveWorkspace, type MemoryResults } from './memory.ts';
 import { WORKER_ROLES } from './roles.ts';
 import type { Route } from './routes.ts';
@@ -12,14 +12,14 @@ import type { CheckBadge, Run, WorkspaceState } from './state.ts';
 
 const text = z.string().trim().min(1, 'it is empty').max(MAX_REQUEST_CHARS);
 const tree = z.string().regex(/^[0-9a-f]{40}$/);
-const path = z.string().min(1);
+const path = z.string().min(1).max(32_767);
 const none = z.object({});
 const run = z.object({ runId: z.string() });
 const task = run.extend({ taskId: z.string() });
 /** `tree` is the proposal that the user is looking at. The call is refused if the run has moved on from it. */
 const proposal = run.extend({ tree });
 
-export const attachmentSchema = z.discriminatedUnion('kind', [
+const attachmentSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('file'), path }),
   /** A selection, a problem, a failed command or the editor's context. `path` is the file that it came from. */
   z.object({
@@ -32,10 +32,17 @@ export const attachmentSchema = z.discriminatedUnion('kind', [
     kind: z.literal('image'),
     label: z.string().max(500),
     mimeType: z.enum(['image/png', 'image/jpeg', 'image/gif', 'image/webp']),
-    base64: z.base64().max(Math.ceil(MAX_IMAGE_BYTES / 3) * 4),
+    base64: z
+      .base64()
+      .max(Math.ceil(MAX_IMAGE_BYTES / 3) * 4, `an image has ${MAX_IMAGE_BYTES / 1024 ** 2} MiB at most`),
   }),
 ]);
 export type Attachment = z.infer<typeof attachmentSchema>;
+
+export const attachmentsSchema = z.array(attachmentSchema).superRefine((attachments, context) => {
+  const refusal = tooMuchAttached(attachments);
+  if (refusal) context.addIssue(refusal);
+});
 
 export const METHODS = {
   /** The first call. Runs that this client starts use `env`. An editor is asked for its unsaved buffers. */
@@ -68,7 +75,7 @@ export const METHODS = {
 
   'run.start': z.object({
     request: text,
-    attachments: z.array(attachmentSchema).max(MAX_ATTACHMENTS).default([]),
+    attachments: attachmentsSchema.default([]),
     /** The run before it in the conversation. If that run has an open proposal, it takes the request, and its id returns. */
     follows: z.string().optional(),
     origin: z.enum(['cli', 'ide', 'omp']),
@@ -76,9 +83,12 @@ export const METHODS = {
     trust: z.boolean().default(false),
     acceptPlan: z.boolean().default(false),
     /** `host:port`s that this run's sandboxes may reach without asking. */
-    allowHosts: z.array(z.string()).default([]),
+    allowHosts: z.array(z.string()).max(1000).default([]),
     /** The text of a plan file, to skip planning. */
-    plan: z.string().optional(),
+    plan: z
+      .string()
+      .max(MAX_PLAN_MIB * 1024 ** 2)
+      .optional(),
     options: z
       .object({
         route: routeSchema.optional(),

@@ -1,7 +1,12 @@
 import { isUtf8 } from 'node:buffer';
 import { randomUUID } from 'node:crypto';
-import { existsSync, readFileSync, realpathSync, renameSync, writeFileSync } from 'node:fs';
-import { parse, printParseErrorCode, visit, type ParseError } from 'jsonc-parser';
+import { existsSync, realpathSync, renameSync, writeFileSync } from 'node:fs';
+import { parse, printParseErrorCode, visit, type ParseErrorCode } from 'jsonc-parser';
+import { readAtMost } from './read-at-most.ts';
+
+const MAX_DEPTH = 64;
+/** The largest plan, in which every task depends on all before it, has a sixth as many. */
+const MAX_VALUES = 200_000;
 
 /** What a chat, a web page, a word processor or Windows puts into JSON, by the text at the error. */
 const SLIPS: [RegExp, string][] = [
@@ -16,17 +21,31 @@ const lineAt = (text: string, offset: number): number => text.slice(0, offset).s
 
 /** Parses JSON as people write it, with comments and trailing commas. The error starts with `what` and gives the line. */
 export function parseJsonc(text: string, what: string): unknown {
-  const errors: ParseError[] = [];
-  const value: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
-  const [first] = errors;
-  if (!first) return value;
-  const problem = printParseErrorCode(first.error)
-    .replace(/\B[A-Z]/g, ' $&')
-    .toLowerCase();
-  const advice = problem.startsWith('invalid') && SLIPS.find(([slip]) => slip.test(text.slice(first.offset)))?.[1];
-  throw new Error(
-    `${what} is not valid JSON: ${problem} on line ${lineAt(text, first.offset)}.${advice ? ` ${advice}` : ''}`,
-  );
+  const options = { allowTrailingComma: true, allowEmptyContent: true };
+  let [depth, values] = [0, 0];
+  const count = (): void => {
+    if (++values > MAX_VALUES) throw new Error(`${what} holds more than ${MAX_VALUES} values, which is Gomi's limit.`);
+  };
+  const open = (offset: number): void => {
+    count();
+    if (++depth > MAX_DEPTH)
+      throw new Error(
+        `${what} is nested more than ${MAX_DEPTH} deep on line ${lineAt(text, offset)}, which is Gomi's limit.`,
+      );
+  };
+  const close = (): void => void depth--;
+  const refuse = (error: ParseErrorCode, offset: number): never => {
+    const problem = printParseErrorCode(error)
+      .replace(/\B[A-Z]/g, ' $&')
+      .toLowerCase();
+    const advice = problem.startsWith('invalid') && SLIPS.find(([slip]) => slip.test(text.slice(offset)))?.[1];
+    throw new Error(
+      `${what} is not valid JSON: ${problem} on line ${lineAt(text, offset)}.${advice ? ` ${advice}` : ''}`,
+    );
+  };
+  const nesting = { onObjectBegin: open, onArrayBegin: open, onObjectEnd: close, onArrayEnd: close };
+  visit(text, { ...nesting, onLiteralValue: count, onError: refuse }, options);
+  return parse(text, [], options);
 }
 
 /** For Gomi's own files, in which the second of two keys would silently void the first, such as a policy's limits. */
@@ -48,8 +67,8 @@ export function parseUnambiguous(text: string, what: string): unknown {
 }
 
 /** A file's text without its byte order mark. */
-export function readUtf8(file: string): string {
-  const bytes = readFileSync(file);
+export function readUtf8(file: string, maxMebibytes?: number): string {
+  const bytes = readAtMost(file, maxMebibytes);
   // UTF-16 without a mark is valid UTF-8, but for its zeros.
   if (!isUtf8(bytes) || bytes.includes(0)) throw new Error(`${file} is not UTF-8 text. Save it as UTF-8.`);
   return new TextDecoder().decode(bytes);

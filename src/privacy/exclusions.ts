@@ -1,7 +1,8 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import path from 'node:path';
 import ignore, { type Ignore } from 'ignore';
 import { messageOf } from '../common/errors.ts';
+import { readAtMost } from '../platform/read-at-most.ts';
 import { realPath } from '../platform/real-path.ts';
 import { isSecretFile } from './secret-files.ts';
 
@@ -32,7 +33,7 @@ export function readIgnoreFiles(): IgnoreFiles {
   const rulesOf = (file: string): Ignore | undefined => {
     const rules = ignore({ allowRelativePaths: true });
     try {
-      return existsSync(file) ? rules.add(patternsIn(new TextDecoder().decode(readFileSync(file)))) : undefined;
+      return existsSync(file) ? rules.add(patternsIn(new TextDecoder().decode(readAtMost(file)))) : undefined;
     } catch (error) {
       fault ??= new Error(`No file can go to a model while ${file} cannot be read: ${messageOf(error)}`);
       return rules.add('*');

@@ -51,7 +51,7 @@ test('a file too large for a patch is named, and can still be applied', async ()
 
 test('folders nested deeper than a path may be long are removed', async () => {
   const dir = tempDir();
-  sh(dir, `mkdir -p ${'deep/'.repeat(2000)}`);
+  sh(dir, `mkdir -p ${'deep/'.repeat(1000)}`);
   await removeAll(dir, 'deep');
   expect(fs.readdirSync(dir)).toEqual([]);
 });

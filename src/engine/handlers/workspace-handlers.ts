@@ -1,21 +1,19 @@
-import { readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { DEMO_REQUEST, SAMPLE_NAME } from '../../common/demo.ts';
 import type { EngineInfo, Finding } from '../../common/engine-api.ts';
 import { warmUp } from '../orchestrator/warm-up.ts';
 import { routingFor } from '../policy/admission.ts';
+import { readSmallFile } from '../files/disk.ts';
 import { storageFinding } from '../review/storage.ts';
 import { routeInfo } from '../policy/route-info.ts';
 import type { Caller, Handlers } from '../server/handlers.ts';
 import type { Office } from '../tasks/office.ts';
 
 const MAX_MENTIONS = 20;
+const MAX_SAMPLE_BYTES = 100_000;
 
 export function engineInfo({ workspace, confinement }: Office, { env }: Caller): EngineInfo {
-  const manifest = path.join(workspace, 'package.json');
-  const isSample =
-    statSync(manifest, { throwIfNoEntry: false })?.isFile() &&
-    readFileSync(manifest, 'utf8').includes(`"${SAMPLE_NAME}"`);
+  const isSample = readSmallFile(workspace, 'package.json', MAX_SAMPLE_BYTES)?.includes(`"${SAMPLE_NAME}"`);
   return {
     workspace,
     confinement,

@@ -21,7 +21,7 @@ const replySchema = z.object({
 
 /** As much of the proposal's patch as a prompt could hold. */
 export async function patchText(changes: Changes, { base, tree }: Proposal): Promise<string> {
-  return (await changes.patch(base, tree)).toString('utf8', 0, 1_000_000);
+  return (await changes.patch(base, tree, { textOnly: true })).toString('utf8', 0, 1_000_000);
 }
 
 /** One verdict for each criterion, in order. A criterion that the reply passes over is an error, never a pass. */

@@ -3,13 +3,14 @@ import {
   createMessageConnection,
   ErrorCodes,
   ResponseError,
-  SocketMessageReader,
   SocketMessageWriter,
+  StreamMessageReader,
   type MessageConnection,
 } from 'vscode-jsonrpc/node';
 import { METHODS, type Method } from '../../common/engine-api.ts';
 import { messageOf } from '../../common/errors.ts';
 import { parseAs } from '../../common/parse.ts';
+import { boundedFrames } from './frames.ts';
 import type { Caller, Handlers } from './handlers.ts';
 
 /** A connected client. Its environment is empty until it has said hello. */
@@ -20,7 +21,13 @@ export interface Peer extends Caller {
 /** A JSON-RPC server for the engine's methods. `handlersFor` is called once for each client. */
 export function createRpcServer(handlersFor: (peer: Peer) => Handlers<Method>): net.Server {
   return net.createServer((socket) => {
-    const connection = createMessageConnection(new SocketMessageReader(socket), new SocketMessageWriter(socket));
+    const writer = new SocketMessageWriter(socket);
+    const frames = socket.pipe(boundedFrames()).on('error', ({ message }) => {
+      console.error(`A client was disconnected: ${message}`);
+      const refusal = { jsonrpc: '2.0', id: null, error: { code: ErrorCodes.InvalidRequest, message } };
+      void Promise.allSettled([writer.write(refusal)]).then(() => socket.destroy());
+    });
+    const connection = createMessageConnection(new StreamMessageReader(frames), writer);
     const gone = new AbortController();
     const peer: Peer = { env: {}, unattended: true, signal: gone.signal, connection };
     const handlers = handlersFor(peer);

@@ -22,9 +22,11 @@ type ReadText = (file: string) => Promise<string | undefined>;
 export async function instructionsFor({ install, changes }: Office, member: Member, snapshot: string): Promise<string> {
   const entries = await changes.entries(snapshot);
   const read: ReadText = async (file) => {
-    const bytes = entries.has(file) ? await changes.read(snapshot, file) : undefined;
-    if (bytes && entries.get(file)?.mode === '120000') return `See ${bytes.toString()}, which this file links to.`;
-    return bytes && head(new TextDecoder().decode(bytes).replaceAll('\r\n', '\n').trim(), MAX_FILE_CHARS);
+    if (!entries.has(file)) return undefined;
+    const bytes = await changes.readText(snapshot, file);
+    if (!bytes) return `Read the start of ${file}, which is too large to be given here.`;
+    if (entries.get(file)?.mode === '120000') return `See ${bytes.toString()}, which this file links to.`;
+    return head(new TextDecoder().decode(bytes).replaceAll('\r\n', '\n').trim(), MAX_FILE_CHARS);
   };
   const markdown = [...entries.keys()].filter((file) => /\.mdc?$/i.test(file));
   const roleText = async (name: string): Promise<string> => {

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { Attachment, EngineCall, Params, Result } from '../../common/engine-api.ts';
 import { messageOf } from '../../common/errors.ts';
 import type { GomiEvent } from '../../common/events.ts';
-import { MAX_ATTACHMENTS } from '../../common/limits.ts';
+import { tooMuchAttached } from '../../common/limits.ts';
 import {
   FIRST_MEMORY,
   type Ask,
@@ -222,9 +222,8 @@ export function createHub(backend: Backend): Hub {
     attach(attachment) {
       const checked = parseAs(memorySchema, { attachments: [attachment] }, 'That cannot be attached').attachments ?? [];
       const others = memory.attachments.filter((other) => JSON.stringify(other) !== JSON.stringify(checked[0]));
-      if (others.length >= MAX_ATTACHMENTS) {
-        throw new Error(`A request takes ${MAX_ATTACHMENTS} attachments at most. Remove one first.`);
-      }
+      const refusal = tooMuchAttached([...others, ...checked]);
+      if (refusal) throw new Error(refusal);
       remember({ attachments: [...others, ...checked] });
     },
     show(place) {

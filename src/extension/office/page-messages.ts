@@ -1,7 +1,7 @@
 // A page shows agents' text, so the host takes nothing from it on trust.
 import { z } from 'zod';
-import { attachmentSchema } from '../../common/engine-api.ts';
-import { MAX_ATTACHMENTS, MAX_REQUEST_CHARS } from '../../common/limits.ts';
+import { attachmentsSchema } from '../../common/engine-api.ts';
+import { MAX_REQUEST_CHARS } from '../../common/limits.ts';
 import {
   LAYOUTS,
   MAX_HISTORY,
@@ -12,14 +12,13 @@ import {
 } from '../../common/office-protocol.ts';
 
 const text = z.string().max(MAX_REQUEST_CHARS);
-const attachments = z.array(attachmentSchema).max(MAX_ATTACHMENTS);
 
 export const memorySchema = z
   .object({
     layout: z.enum(LAYOUTS),
     runId: z.string().max(100).nullable(),
     draft: text,
-    attachments,
+    attachments: attachmentsSchema,
     history: z.array(text).max(MAX_HISTORY),
     folded: z.array(z.string().max(100)).max(100),
   })
@@ -36,7 +35,7 @@ export const askSchema: z.ZodType<Ask> = z.discriminatedUnion('type', [
     runId: z.string().optional(),
     path: z.string().optional(),
   }),
-  z.object({ type: z.literal('start'), request: text, attachments, follows: z.string().optional() }),
+  z.object({ type: z.literal('start'), request: text, attachments: attachmentsSchema, follows: z.string().optional() }),
   z.object({ type: z.literal('remember'), memory: memorySchema }),
   z.object({ type: z.literal('show'), place: z.enum(PLACES) }),
   z.object({ type: z.literal('ready') }),

@@ -1,7 +1,7 @@
 import { File, Image, TextQuote, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Attachment } from '../../common/engine-api.ts';
-import { MAX_ATTACHMENTS, MAX_IMAGE_BYTES } from '../../common/limits.ts';
+import { MAX_IMAGE_BYTES, tooMuchAttached } from '../../common/limits.ts';
 import { excerpt } from '../../common/wording.ts';
 import { remember } from '../app/actions.ts';
 import { useOffice } from '../app/store.ts';
@@ -17,9 +17,8 @@ export function attach(attachment: Attachment): void {
     attachments.some((other) => other.kind === 'file' && other.path === attachment.path)
   )
     return;
-  if (attachments.length >= MAX_ATTACHMENTS) {
-    throw new Error(`A request takes ${MAX_ATTACHMENTS} attachments at most. Remove one first.`);
-  }
+  const refusal = tooMuchAttached([...attachments, attachment]);
+  if (refusal) throw new Error(refusal);
   remember({ attachments: [...attachments, attachment] });
 }
 

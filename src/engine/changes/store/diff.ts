@@ -51,6 +51,8 @@ export interface PatchOptions {
   path?: string;
   /** A folder, with its closing slash, that every path gets in front. */
   prefix?: string;
+  /** For reading, not for applying: a binary or very large file is only named. */
+  textOnly?: boolean;
 }
 
 /** A patch that `git apply` takes, binaries and modes included. */
@@ -58,16 +60,16 @@ export async function patchTrees(
   store: Store,
   from: string,
   to: string,
-  { path, prefix }: PatchOptions = {},
+  { path, prefix, textOnly }: PatchOptions = {},
 ): Promise<Buffer> {
   // A tree with just that change stands in for a pathspec, which cannot spell every name.
   const target = path === undefined ? to : await withOnly(store, from, to, path);
-  await refuseLargeFiles(store, from, target);
+  if (!textOnly) await refuseLargeFiles(store, from, target);
   // git's own --src-prefix leaves the paths of a rename as they are.
   const trees = await Promise.all([from, target].map(async (tree) => (prefix ? store.nest(tree, prefix) : tree)));
   const chunks: Buffer[] = [];
   let size = 0;
-  await store.git(['diff-tree', '-r', '--patch', '--binary', ...RENAMES, ...trees], {
+  await store.git(['diff-tree', '-r', textOnly ? '--patch' : '--binary', ...RENAMES, ...trees], {
     onOutput(chunk) {
       size += chunk.length;
       if (size > MAX_READ_BYTES)

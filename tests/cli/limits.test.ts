@@ -1,0 +1,85 @@
+// Each input past its limit, through the built CLI and the engine's socket. The large files are sparse.
+import fs from 'node:fs';
+import net from 'node:net';
+import { Readable } from 'node:stream';
+import { buffer, text } from 'node:stream/consumers';
+import * as fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { boundedFrames } from '../../src/engine/server/frames.ts';
+import { engineAddress, workspaceStateDir } from '../../src/platform/home.ts';
+import { task, withGomi } from '../support/engine.ts';
+import { tempDir } from '../support/files.ts';
+
+function sparse(file: string, mebibytes: number) {
+  fs.writeFileSync(file, '');
+  fs.truncateSync(file, mebibytes * 2 ** 20);
+  return file;
+}
+
+test('a plan, settings, policy or ignore file past a limit is refused, and the limit is named', async () => {
+  const [dir, inputs] = [
+    tempDir({ a: 'a' }),
+    tempDir({ deep: '['.repeat(100_000), wide: `[${'0,'.repeat(300_000)}]` }),
+  ];
+  sparse(`${dir}/package.json`, 900);
+  const gomi = withGomi(dir);
+  const refusal = async (...args: string[]) => (await gomi.json(...args)).error;
+  const plan = (file: string) => refusal('run', 'x', '--plan', file);
+  expect(await plan(sparse(`${inputs}/huge`, 4000))).toContain('huge is larger than 32 MiB');
+  expect(await plan('/dev/zero')).toContain('larger than 32 MiB');
+  expect(await plan(`${inputs}/deep`)).toContain('nested more than 64 deep on line 1');
+  expect(await plan(`${inputs}/wide`)).toContain('more than 200000 values');
+  const tasks = Array.from({ length: 257 }, (_, i) => task(`t${i}`));
+  expect(await plan(gomi.planFile(tasks))).toContain('tasks: it has 257 items, and the limit is 256');
+  expect(await refusal('run', 'x', '--concurrency', '65')).toContain('concurrency: it can be 64 at most');
+
+  fs.rmSync(`${dir}/package.json`);
+  sparse(`${dir}/.gomiignore`, 900);
+  expect((await gomi.runPlan([task('a')], 'touch x')).error).toContain('.gomiignore is larger than 1 MiB');
+  gomi.env.GOMI_POLICY_FILE = `${inputs}/huge`;
+  expect(await refusal('config')).toContain('huge is larger than 1 MiB');
+  sparse(`${gomi.env.GOMI_HOME}/settings.json`, 4000);
+  expect(await refusal('config')).toContain('settings.json is larger than 1 MiB');
+});
+
+test('the engine refuses a request or a message past its limits, and goes on serving', async () => {
+  const dir = tempDir();
+  const gomi = withGomi(dir);
+  const engine = await gomi.connect();
+  const start = (request: string, attachments = []) =>
+    engine.call('run.start', { request, attachments, origin: 'cli' });
+  const image = (mebibytes: number) => ({
+    kind: 'image',
+    label: 'a.png',
+    mimeType: 'image/png',
+    base64: Buffer.alloc(mebibytes * 2 ** 20).toString('base64'),
+  });
+  await expect(start('x'.repeat(200_001))).rejects.toThrow('it has 200,001 characters, and the limit is 200,000');
+  await expect(start('x', Array(51).fill({ kind: 'file', path: 'a' }))).rejects.toThrow('50 attachments at most');
+  await expect(start('x', [image(11)])).rejects.toThrow('10 MiB at most');
+  await expect(start('x', Array(6).fill(image(9)))).rejects.toThrow('50 MiB of attachments');
+  await expect(engine.call('notes.add', { text: 'x'.repeat(2001) })).rejects.toThrow('2000 characters at most');
+
+  const answerTo = (bytes: string) => {
+    const socket = net.connect(engineAddress(workspaceStateDir(gomi.env.GOMI_HOME, dir)));
+    socket.write(bytes);
+    return text(socket);
+  };
+  expect(await answerTo('Content-Length: 9000000000\r\n\r\n')).toContain('256 MiB at most');
+  expect(await answerTo('x'.repeat(2000))).toContain('starts with a Content-Length header');
+  expect(await engine.call('run.list', {})).toEqual([]);
+});
+
+test('messages within the limit pass unchanged, however they are cut', async () => {
+  const body = fc.string({ unit: fc.constantFrom('é', '\r\n\r\n', 'Content-Length: 9999999999') });
+  await fc.assert(
+    fc.asyncProperty(fc.array(body), fc.integer({ min: 1, max: 50 }), async (bodies, step) => {
+      const sent = Buffer.from(bodies.map((one) => `Content-Length: ${Buffer.byteLength(one)}\r\n\r\n${one}`).join(''));
+      const pieces = Array.from({ length: Math.ceil(sent.length / step) }, (_, i) =>
+        sent.subarray(i * step, (i + 1) * step),
+      );
+      expect((await buffer(Readable.from(pieces).pipe(boundedFrames()))).equals(sent)).toBe(true);
+    }),
+    { seed: 1 },
+  );
+});
