@@ -1,11 +1,12 @@
 import type { GomiEvent, RunEvent, TaskOrigin, Usage } from './events.ts';
 import { MANAGING_TURNS, PLANNING_TASK } from './plan.ts';
+import { withEveryHead } from './staff.ts';
 import { timeAtWork, workTasks, type Run, type Task, type WorkspaceState } from './state.ts';
 
 /** The one way in which state changes, in the engine and in every client. Untouched runs and tasks keep their identity. */
 export function reduce(state: WorkspaceState, event: GomiEvent): WorkspaceState {
   const { seq } = event;
-  if (event.type === 'staff.changed') return { ...state, seq, staff: event.staff };
+  if (event.type === 'staff.changed') return { ...state, seq, staff: withEveryHead(event.staff) };
   if (event.type === 'settings.changed') return { ...state, seq, settings: event.settings };
   if (event.type === 'notes.changed') return { ...state, seq, notesSeq: seq, runs: withoutNotes(state, event.erased) };
   const before = state.runs[event.runId];

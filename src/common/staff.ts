@@ -14,6 +14,12 @@ export const FOUNDING_STAFF: readonly Member[] = ROLES.map((role) => ({
   asleep: false,
 }));
 
+/** A staff that was stored before a role was added lacks that role's head. */
+export const withEveryHead = (staff: readonly Member[]): Member[] => [
+  ...staff,
+  ...FOUNDING_STAFF.filter((head) => !staff.some(({ id }) => id === head.id)),
+];
+
 export const isHead = (member: Member): boolean => member.id === member.role;
 
 export function isAsleep(staff: readonly Member[], role: Member['role']): boolean {

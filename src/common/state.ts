@@ -124,6 +124,9 @@ export const UNDO_DAYS = 30;
 /** The office is on it, or waits for its plan to be accepted. */
 export const isActive = (run: Run): boolean => ['planning', 'awaiting-plan', 'working'].includes(run.status);
 
+/** The user has approved or rejected its proposal, so it can never go back to work. */
+export const isDecided = (run: Run): boolean => ['applied', 'rejected', 'undone'].includes(run.status);
+
 /** It has a proposal that the user can approve or reject. A failed or cancelled run keeps its finished work as one. */
 export function isReviewable(run: Run): run is Run & { proposal: Proposal } {
   return run.proposal !== undefined && ['proposed', 'partial', 'failed', 'cancelled'].includes(run.status);

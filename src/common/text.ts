@@ -18,3 +18,7 @@ export function fenced(text: string, language = ''): string {
 
 /** The parts that have something to say, as paragraphs. */
 export const paragraphs = (...parts: (string | false | undefined)[]): string => parts.filter(Boolean).join('\n\n');
+
+/** A heading and its items as a Markdown list, or nothing if there are none. */
+export const bulleted = (heading: string, items: readonly string[]): string | false =>
+  items.length > 0 && [heading, ...items.map((item) => `- ${item}`)].join('\n');

@@ -1,7 +1,6 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { MAX_MEMBERS_PER_ROLE } from '../../src/common/staff.ts';
-import { WORKER_ROLES } from '../../src/common/roles.ts';
 import { CORRIDOR_LINES, HUB, ROOM_SIZE, ROOMS, seating } from '../../src/webview/art/floor-plan.ts';
 import { intersection, inWorld } from '../../src/webview/art/iso.ts';
 import { lookOf } from '../../src/webview/art/looks.ts';
@@ -9,9 +8,9 @@ import { placeBubbles } from '../../src/webview/scene/bubble-layout.ts';
 import { along, lengthOf, wayBetween } from '../../src/webview/scene/corridors.ts';
 import { faceOf } from '../../src/webview/scene/hotspot-areas.ts';
 import { FITTED, rectOnScreen, toScreen, viewOf, visibleArea, zoomed } from '../../src/webview/scene/view.ts';
-import { staffOf } from './story.ts';
+import { DEPARTMENTS, staffOf } from './story.ts';
 
-const FULL_HOUSE = 1 + WORKER_ROLES.length * MAX_MEMBERS_PER_ROLE;
+const FULL_HOUSE = 1 + DEPARTMENTS.length * MAX_MEMBERS_PER_ROLE;
 const VIEWPORT = { width: 1000, height: 760, pixelRatio: 1 };
 const pairs = <T>(items: T[]) => items.flatMap((a, index) => items.slice(index + 1).map((b) => [a, b] as const));
 

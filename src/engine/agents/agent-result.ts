@@ -1,7 +1,7 @@
 // What a worker says at the end of its task: plain text, or the result JSON.
 import { z } from 'zod';
 import type { Note } from '../../common/events.ts';
-import { head, paragraphs } from '../../common/text.ts';
+import { bulleted, head, paragraphs } from '../../common/text.ts';
 import { jsonIn } from './json-in-text.ts';
 
 const MAX_FINDINGS = 20;
@@ -55,18 +55,16 @@ export function readResult(reply: string): AgentResult {
   if (!result) return { summary: reply, findings: [] };
   const { summary, recommendations, proposedFiles, confidence, cutOff } = result;
   const findings = result.findings.filter(({ text }) => text.trim());
-  const list = (heading: string, items: readonly string[]): string | false =>
-    items.length > 0 && `${heading}:\n${items.map((item) => `- ${item}`).join('\n')}`;
   return {
     summary: paragraphs(
       cutOff && '(This result was cut off.)',
       summary,
-      list(
-        'Findings',
+      bulleted(
+        'Findings:',
         findings.map(({ text }) => text),
       ),
-      list('Recommendations', recommendations),
-      list('Files that it names', proposedFiles),
+      bulleted('Recommendations:', recommendations),
+      bulleted('Files that it names:', proposedFiles),
       confidence !== undefined && `Its own confidence: ${confidence}`,
     ),
     // Half a sentence may say the opposite of the whole, so the last finding of a cut result is not passed on as fact.

@@ -5,6 +5,13 @@ import type { Install } from '../../platform/install.ts';
 import type { Desk, Furnishing } from './desk.ts';
 
 export type Image = Extract<Attachment, { kind: 'image' }>;
+
+export const imagesIn = (attachments: readonly Attachment[]): Image[] =>
+  attachments.filter((attachment) => attachment.kind === 'image');
+
+/** For the prompt of an agent that takes no images. */
+export const UNSEEN_IMAGES = 'The user attached images that you cannot be shown. Say so if it matters.';
+
 export type ToolCall = Omit<Extract<RunEventBody, { type: 'agent.tool' }>, 'type' | 'taskId'>;
 
 /** How a running agent reaches the office. */

@@ -1,5 +1,5 @@
 import { MANAGING_TURNS, PLANNING_TASK } from '../../common/plan.ts';
-import { isActive, type Run, type Task } from '../../common/state.ts';
+import { isActive, isDecided, type Run, type Task } from '../../common/state.ts';
 import type { Handlers } from '../server/handlers.ts';
 import type { Mandates } from '../policy/mandates.ts';
 import type { Office } from '../tasks/office.ts';
@@ -20,9 +20,8 @@ export function taskHandlers(
   };
   const expect = (runId: string, taskId: string, action: string, statuses: readonly Task['status'][]): Task => {
     const task = find(runId, taskId);
-    const { status } = log.run(runId);
-    if (['applied', 'rejected', 'undone'].includes(status))
-      throw new Error(`Run ${runId} was ${status}. Send a new request.`);
+    const run = log.run(runId);
+    if (isDecided(run)) throw new Error(`Run ${runId} was ${run.status}. Send a new request.`);
     if (!statuses.includes(task.status)) throw new Error(`Cannot ${action} "${task.title}": it is ${task.status}.`);
     return task;
   };

@@ -1,7 +1,7 @@
 // What the user is looking at, as a hint for the ranking and as part of the CEO's brief.
 import path from 'node:path';
 import type { LiveWorkspace } from '../../common/memory.ts';
-import { fenced, head, paragraphs, tail } from '../../common/text.ts';
+import { bulleted, fenced, head, paragraphs, tail } from '../../common/text.ts';
 import { isInside, realPath } from '../../platform/real-path.ts';
 import { readExclusions } from '../../privacy/exclusions.ts';
 import { secrets } from '../secrets/secrets.ts';
@@ -50,8 +50,7 @@ export function boostsOf({ openFiles, selection, diagnostics, terminal, changes 
 }
 
 export function briefOf({ folders, openFiles, selection, diagnostics, terminal, changes }: LiveWorkspace): string {
-  const list = (heading: string, items: string[]): string | false =>
-    items.length > 0 && [heading, ...items.slice(0, MAX_LISTED).map((item) => `- ${item}`)].join('\n');
+  const list = (heading: string, items: string[]): string | false => bulleted(heading, items.slice(0, MAX_LISTED));
   const { redact } = secrets;
   return paragraphs(
     list("Other folders in the user's window, which this run cannot see or change:", folders),

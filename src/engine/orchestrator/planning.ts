@@ -2,7 +2,7 @@ import { messageOf } from '../../common/errors.ts';
 import { MANAGING_TURNS, PLANNING_TASK, REPLANNING_TASK, type Plan } from '../../common/plan.ts';
 import type { Member } from '../../common/staff.ts';
 import { isBlocked, workTasks, type Run } from '../../common/state.ts';
-import type { Image } from '../desks/agent.ts';
+import { imagesIn } from '../desks/agent.ts';
 import { visibleIn } from '../desks/guarded-desks.ts';
 import { attend, type Assignment, type Say } from '../tasks/attend.ts';
 import type { Shift } from '../tasks/office.ts';
@@ -56,7 +56,7 @@ export async function makePlan(
     feedback: run.planFeedback,
     replaces: replaces ?? run.replaces,
   });
-  const images = attachments.filter((attachment): attachment is Image => attachment.kind === 'image');
+  const images = imagesIn(attachments);
 
   return attend(shift, managingTurn(shift, replaces ? REPLANNING_TASK : PLANNING_TASK, tree), async (say) => {
     // Nearly every plan has a task for some such agent.

@@ -2,14 +2,11 @@ import type { Attachment } from '../../common/engine-api.ts';
 import { ROLE_INFO, WORKER_ROLES } from '../../common/roles.ts';
 import { isAsleep } from '../../common/staff.ts';
 import { chosenCheck, workTasks, type Run, type Task, type WorkspaceState } from '../../common/state.ts';
-import { fenced, head, paragraphs } from '../../common/text.ts';
+import { bulleted, fenced, head, paragraphs } from '../../common/text.ts';
 
 const MAX_LISTED_FILES = 300;
 const MAX_EARLIER_RUNS = 5;
 const MAX_DIFF_CHARS = 60_000;
-
-const list = (heading: string, items: readonly string[]): string | false =>
-  items.length > 0 && `${heading}\n${items.map((item) => `- ${item}`).join('\n')}`;
 
 function requestOf(run: Run, attachments: readonly Attachment[]): string {
   return paragraphs(
@@ -44,7 +41,7 @@ const doneTasks = (run: Run): Task[] => workTasks(run).filter(({ status }) => st
 function undoneWork(run: Run, ids: readonly string[]): string {
   const undone = run.tasks.filter(({ id }) => ids.includes(id));
   return paragraphs(
-    list(
+    bulleted(
       'These tasks failed, or could not start. Nothing of theirs is in your copy:',
       undone.map((task) => `${outcomeOf(task)}\n  It was asked: ${head(task.prompt, 4000)}`),
     ),
@@ -67,14 +64,14 @@ export function planningPrompt(
   const shown =
     nearest.length < brief.files.length ? `${nearest.length} of the project's ${brief.files.length}` : "The project's";
   return paragraphs(
-    list('Earlier in this conversation:', earlierRuns(state, run)),
+    bulleted('Earlier in this conversation:', earlierRuns(state, run)),
     requestOf(run, brief.attachments),
-    run.proposal && list('Already done, and in your copy of the project:', doneTasks(run).map(outcomeOf)),
+    run.proposal && bulleted('Already done, and in your copy of the project:', doneTasks(run).map(outcomeOf)),
     brief.replaces && undoneWork(run, brief.replaces),
     brief.feedback !== undefined &&
       `The user turned down this plan:\n${JSON.stringify(run.plan)}\nTheir reason: ${brief.feedback || 'none given'}`,
     `${shown} files:\n${nearest.sort().join('\n')}`,
-    list(
+    bulleted(
       'Plan the work for these roles:',
       roles.map((role) => `${role}: ${ROLE_INFO[role].duty}`),
     ),
@@ -93,12 +90,12 @@ export function taskPrompt(state: WorkspaceState, run: Run, task: Task, attachme
   const beside = others.filter(({ status }) => status === 'queued' || status === 'working');
   return paragraphs(
     requestOf(run, attachments),
-    list('Done before you, and in your copy:', before.map(outcomeOf)),
-    list(
+    bulleted('Done before you, and in your copy:', before.map(outcomeOf)),
+    bulleted(
       'Colleagues do these in their own copies, so leave them alone:',
       beside.slice(0, 30).map(({ title }) => title),
     ),
-    list('The merged work will be reviewed against these:', run.plan?.criteria ?? []),
+    bulleted('The merged work will be reviewed against these:', run.plan?.criteria ?? []),
     check && `Gomi will run this on the merged work. Run only the part that concerns your task:\n${fenced(check)}`,
     `Your task (${task.id}): ${task.title}`,
     task.prompt,
@@ -121,7 +118,7 @@ export function reviewPrompt(run: Run, criteria: readonly string[], patch: strin
 export function reportPrompt(run: Run, patch: string, facts: string): string {
   return paragraphs(
     requestOf(run, []),
-    list('What the team says that it did:', workTasks(run).map(outcomeOf)),
+    bulleted('What the team says that it did:', workTasks(run).map(outcomeOf)),
     mergedChange(patch),
     `The user will see this below your report:\n${facts}`,
     'Write the final report for the user, in a few lines of Markdown: what changed and why, and anything that they asked for and did not get.',

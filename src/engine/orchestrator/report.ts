@@ -1,5 +1,6 @@
 import { OLD_FAILURE_CAVEAT, type Proposal } from '../../common/changes.ts';
 import { PLANNING_TASK, REPORT_TASK } from '../../common/plan.ts';
+import { COMMAND_ROUTE } from '../../common/routes.ts';
 import { checkBadge, workTasks, type Run } from '../../common/state.ts';
 import { head, paragraphs } from '../../common/text.ts';
 import { attend, routeOf } from '../tasks/attend.ts';
@@ -31,7 +32,7 @@ export async function writeReport(shift: Shift, proposal: Proposal): Promise<str
   const assignment = managingTurn(shift, REPORT_TASK, proposal.tree);
   // One task's own summary is a report already, and a command that was only given tasks does not expect this prompt.
   const planned = run.tasks.some(({ id }) => id === PLANNING_TASK);
-  const worthATurn = workTasks(run).length > 1 && (planned || routeOf(run, assignment.member).name !== 'command');
+  const worthATurn = workTasks(run).length > 1 && (planned || routeOf(run, assignment.member).name !== COMMAND_ROUTE);
   const account =
     worthATurn &&
     (await attend(shift, assignment, async (say) => {

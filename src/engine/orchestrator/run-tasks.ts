@@ -1,7 +1,7 @@
 import { addAbortListener } from 'node:events';
 import { messageOf } from '../../common/errors.ts';
 import { workTasks, type Run, type Task } from '../../common/state.ts';
-import type { Image } from '../desks/agent.ts';
+import { imagesIn } from '../desks/agent.ts';
 import { attend } from '../tasks/attend.ts';
 import { combine } from './combine.ts';
 import type { Shift } from '../tasks/office.ts';
@@ -59,7 +59,7 @@ async function runTask(shift: Shift, task: Task): Promise<void> {
       value: undefined,
       summary: await say(
         taskPrompt(office.log.state(), office.log.run(runId), task, attachments),
-        attachments.filter((attachment): attachment is Image => attachment.kind === 'image'),
+        imagesIn(attachments),
       ),
       verify: (result) => verifySettled(shift, task, result),
     }));

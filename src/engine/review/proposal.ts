@@ -1,5 +1,5 @@
 import type { Proposal, Warning } from '../../common/changes.ts';
-import { isActive, isReviewable, type Run } from '../../common/state.ts';
+import { isActive, isDecided, isReviewable, type Run } from '../../common/state.ts';
 import type { Changes } from '../changes/changes.ts';
 import { checkWarnings } from '../checks/check-warnings.ts';
 
@@ -57,8 +57,9 @@ export const distinct = <T>(items: readonly T[], key: (item: T) => string): T[] 
 export function openRun(run: Run, tree?: string): OpenRun {
   if (!isReviewable(run)) {
     if (isActive(run)) throw new Error(`Run ${run.id} is still under way. Wait for its proposal, or cancel it.`);
-    const decided = ['applied', 'rejected', 'undone'].includes(run.status);
-    throw new Error(decided ? `Run ${run.id} has already been ${run.status}.` : `Run ${run.id} has no proposal.`);
+    throw new Error(
+      isDecided(run) ? `Run ${run.id} has already been ${run.status}.` : `Run ${run.id} has no proposal.`,
+    );
   }
   if (tree !== undefined && tree !== run.proposal.tree) {
     throw new Error(`That is not the current proposal of run ${run.id}. Review revision ${run.proposal.revision}.`);

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import * as vscode from 'vscode';
-import { isReviewable } from '../../common/state.ts';
+import { isDecided, isReviewable } from '../../common/state.ts';
 import type { Engines } from '../engines.ts';
 import type { FolderEngine } from '../folder-engine.ts';
 import { reportingErrors } from '../messages.ts';
@@ -61,9 +61,8 @@ export function registerDocuments(context: vscode.ExtensionContext, engines: Eng
       const digest = hash('sha1', content);
       let version = versions.get(uri.toString());
       if (version?.digest !== digest) versions.set(uri.toString(), (version = { digest, mtime: Date.now() }));
-      const { status } = runOf(await reviewAt(engines, addressOf(uri)));
-      const permissions =
-        isSummary || ['applied', 'rejected', 'undone'].includes(status) ? vscode.FilePermission.Readonly : undefined;
+      const run = runOf(await reviewAt(engines, addressOf(uri)));
+      const permissions = isSummary || isDecided(run) ? vscode.FilePermission.Readonly : undefined;
       return { type: vscode.FileType.File, ctime: 0, mtime: version.mtime, size: content.length, permissions };
     },
     async writeFile(uri, content) {

@@ -1,6 +1,6 @@
 import { Moon, Sun, UserMinus } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import { routeTitle, type Route } from '../../common/routes.ts';
+import { COMMAND_ROUTE, type Route, routeTitle } from '../../common/routes.ts';
 import { isHead, type Member } from '../../common/staff.ts';
 import { call, show } from '../app/actions.ts';
 import { useInfo } from '../app/store.ts';
@@ -35,12 +35,12 @@ export function MemberSettings({ member }: { member: Member }): ReactNode {
   const [routeName, setRouteName] = useState(member.route?.name ?? '');
   const [command, setCommand] = useState(member.route?.command ?? '');
   const route: Route | null =
-    routeName === 'command' ? { name: routeName, command: command.trim() } : routeName ? { name: routeName } : null;
+    routeName === COMMAND_ROUTE ? { name: routeName, command: command.trim() } : routeName ? { name: routeName } : null;
   const changed =
     name.trim() !== member.name ||
     instructions !== member.instructions ||
     JSON.stringify(route) !== JSON.stringify(member.route ?? null);
-  const complete = name.trim() !== '' && (routeName !== 'command' || command.trim() !== '');
+  const complete = name.trim() !== '' && (routeName !== COMMAND_ROUTE || command.trim() !== '');
   return (
     <div className="form">
       <label>
@@ -64,7 +64,7 @@ export function MemberSettings({ member }: { member: Member }): ReactNode {
           Connect a model
         </Button>
       </div>
-      {routeName === 'command' && (
+      {routeName === COMMAND_ROUTE && (
         <label>
           Command
           <input

@@ -1,5 +1,6 @@
 import { REPORT_TASK, REVIEW_TASK } from '../../common/plan.ts';
 import { ROLE_INFO } from '../../common/roles.ts';
+import { DEMO_ROUTE } from '../../common/routes.ts';
 import { isAsleep } from '../../common/staff.ts';
 import { checkBadge, isReviewable, needsYou, workTasks, type Run, type WorkspaceState } from '../../common/state.ts';
 import { plural } from '../../common/text.ts';
@@ -58,7 +59,7 @@ export function nextStep(state: WorkspaceState, info: EngineInfo, run: Run | und
 }
 
 const isOnDemo = ({ staff }: WorkspaceState, info: EngineInfo): boolean =>
-  (staff.find(({ id }) => id === 'ceo')?.route ?? info.defaultRoute).name === 'demo-runtime';
+  (staff.find(({ id }) => id === 'ceo')?.route ?? info.defaultRoute).name === DEMO_ROUTE;
 
 function firstStep(state: WorkspaceState, info: EngineInfo): Step {
   if (!isOnDemo(state, info))

@@ -1,4 +1,5 @@
 import { useEffect, useState, type ReactNode } from 'react';
+import { DEMO_ROUTE } from '../../common/routes.ts';
 import { isActive, isReviewable, timeAtWork, type Run } from '../../common/state.ts';
 import { duration, excerpt, joined } from '../../common/wording.ts';
 import { remember } from '../app/actions.ts';
@@ -19,7 +20,7 @@ export function DemoLabel(): ReactNode {
 export function RunHeading(): ReactNode {
   const run = useRun();
   const folder = useOffice((office) => office.surroundings.folder?.name);
-  const demo = useInfo()?.defaultRoute.name === 'demo-runtime';
+  const demo = useInfo()?.defaultRoute.name === DEMO_ROUTE;
   return (
     <div className="run-heading">
       <p className="eyebrow">

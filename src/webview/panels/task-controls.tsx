@@ -1,6 +1,6 @@
 import { RotateCw, SkipForward, Square } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { Run, Task } from '../../common/state.ts';
+import { isDecided, type Run, type Task } from '../../common/state.ts';
 import { call } from '../app/actions.ts';
 import { useReplaying } from '../app/store.ts';
 import { Button, Reply } from './controls.tsx';
@@ -8,7 +8,7 @@ import { Button, Reply } from './controls.tsx';
 /** What the user can do with a task as it stands: message or stop it, retry it, or go on without it. */
 export function TaskControls({ run, task }: { run: Run; task: Task }): ReactNode {
   const replaying = useReplaying();
-  if (replaying || ['applied', 'rejected', 'undone'].includes(run.status)) return null;
+  if (replaying || isDecided(run)) return null;
   const target = { runId: run.id, taskId: task.id };
   const { status } = task;
   // Retrying a task that a cancelled run never started takes the run up again.

@@ -6,12 +6,12 @@ import { z } from 'zod';
 import { messageOf } from '../../../common/errors.ts';
 import type { RouteDefinition } from '../../../common/routes.ts';
 import { head, paragraphs } from '../../../common/text.ts';
+import { type Agent, type AgentContext, UNSEEN_IMAGES } from '../../desks/agent.ts';
 import type { Resident } from '../../desks/desk.ts';
 import { needsLogin, openSession } from './acp-session.ts';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
 import { openTerminals } from './acp-terminals.ts';
 import { followUpdates, type Updates } from './acp-updates.ts';
-import type { Agent, AgentContext } from '../../desks/agent.ts';
 import { exitError, keepTail } from '../../sandbox/process-output.ts';
 
 export interface AcpProgram {
@@ -116,8 +116,7 @@ export async function startAcpProcess(program: AcpProgram, sandbox: Sandbox): Pr
     return {
       async prompt(text, images = []) {
         const seen = agentCapabilities?.promptCapabilities?.image ? images : [];
-        const blind =
-          seen.length < images.length && 'The user attached images that you cannot be shown. Say so if it matters.';
+        const blind = seen.length < images.length && UNSEEN_IMAGES;
         const prompt: acp.ContentBlock[] = [
           { type: 'text', text: paragraphs(instructions, text, blind) },
           ...seen.map(({ mimeType, base64 }) => ({ type: 'image' as const, mimeType, data: base64 })),

@@ -5,12 +5,12 @@ import { stripVTControlCharacters } from 'node:util';
 import { head, paragraphs } from '../../../common/text.ts';
 import type { ResolvedRoute } from '../../../platform/resolve-route.ts';
 import { shellLine } from '../../../platform/start-program.ts';
+import { type Agent, type AgentContext, UNSEEN_IMAGES } from '../../desks/agent.ts';
 import type { Desk } from '../../desks/desk.ts';
 import { exitError, keepTail, readLines } from '../../sandbox/process-output.ts';
 import { runnable } from '../../secrets/secrets.ts';
 import { errorLine, followOutput } from './command-output.ts';
 import { launchOf } from '../launch.ts';
-import type { Agent, AgentContext } from '../../desks/agent.ts';
 
 const MAX_REPLY_CHARS = 1_000_000;
 
@@ -22,7 +22,7 @@ export function commandAgent(command: Command, desk: Desk, context: AgentContext
   let conversation = context.instructions;
   return {
     async prompt(text, images = []) {
-      const blind = images.length > 0 && 'The user attached images that you cannot be shown. Say so if it matters.';
+      const blind = images.length > 0 && UNSEEN_IMAGES;
       conversation = paragraphs(conversation, text, blind);
       const reply = await runCommand(command, conversation, desk, context);
       conversation = paragraphs(conversation, `You replied:\n${reply}`);

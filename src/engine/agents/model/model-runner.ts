@@ -5,7 +5,7 @@ import { MANAGING_TURNS } from '../../../common/plan.ts';
 import { paragraphs } from '../../../common/text.ts';
 import type { ModelEndpoint } from '../../../platform/model-endpoint.ts';
 import { estimateTokens, ollamaContext } from '../../../platform/ollama.ts';
-import type { Agent, AgentContext } from '../../desks/agent.ts';
+import { type Agent, type AgentContext, UNSEEN_IMAGES } from '../../desks/agent.ts';
 import { streamChat } from '../../relay/model-request.ts';
 import type { Desk } from '../../desks/desk.ts';
 import { applyEdits, EDITS_FORMAT, EDITS_INSTRUCTIONS, readEdits } from './model-edits.ts';
@@ -124,7 +124,7 @@ export async function modelAgent(model: Model, desk: Desk, context: AgentContext
 
   return {
     async prompt(text, images = []) {
-      const blind = images.length > 0 && 'The user attached images that you cannot be shown. Say so if it matters.';
+      const blind = images.length > 0 && UNSEEN_IMAGES;
       const first = await request(paragraphs(text, blind));
       if (!edits) {
         if (!first.reply) throw new Error('The model gave an empty reply. Retry the task, or use another model.');
