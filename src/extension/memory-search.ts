@@ -7,7 +7,7 @@ import { noteDoubts, noteFacts } from '../common/note-wording.ts';
 import { head, plural } from '../common/text.ts';
 import { readyEngine, type Engines } from './engines.ts';
 import type { FolderEngine } from './folder-engine.ts';
-import { notify, registerCommands, reportingErrors } from './messages.ts';
+import { asLabel, notify, registerCommands, reportingErrors } from './messages.ts';
 
 const SHOWN_FILES = 20;
 const SHOWN_NOTES = 5;
@@ -17,8 +17,7 @@ const FIRST_LOOK_MS = 7000;
 
 type Item = vscode.QuickPickItem & { open?(): PromiseLike<unknown> };
 
-/** A list would turn `$(name)` into an icon. */
-const plain = (text: string): string => text.replace(/\s+/g, ' ').replaceAll('$(', '\\$(');
+const plain = (text: string): string => asLabel(text.replace(/\s+/g, ' '));
 
 export function registerMemorySearch(context: vscode.ExtensionContext, engines: Engines): void {
   const progress = vscode.window.createStatusBarItem('index');

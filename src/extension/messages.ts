@@ -4,6 +4,9 @@ import { messageOf } from '../common/errors.ts';
 /** A notification turns `[text](command:…)` into a link, and file names and test names are written by agents. */
 const asText = (message: string): string => message.replaceAll('](', ']\u200b(');
 
+/** A quick pick turns `$(name)` into an icon, and requests and file names may hold that. */
+export const asLabel = (text: string): string => text.replaceAll('$(', '\\$(');
+
 const SHOW = {
   info: vscode.window.showInformationMessage,
   warning: vscode.window.showWarningMessage,

@@ -5,7 +5,8 @@ import { applyEdits, createScanner, findNodeAtLocation, modify, parseTree, type 
 import { z } from 'zod';
 import { parseAs } from '../common/parse.ts';
 import { userSettingsSchema } from '../common/user-settings-schema.ts';
-import { parseJsonc, readText, replacePrivateFile } from './jsonc.ts';
+import { parseJsonc, readText } from './jsonc.ts';
+import { replacePrivateFile } from './replace-file.ts';
 import { userSettingsFile } from './user-settings.ts';
 
 const SCHEMA_FILE = 'settings.schema.json';

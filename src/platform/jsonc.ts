@@ -1,6 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { randomUUID } from 'node:crypto';
-import { existsSync, realpathSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { parse, printParseErrorCode, visit, type ParseErrorCode } from 'jsonc-parser';
 import { readAtMost } from './read-at-most.ts';
 
@@ -79,11 +78,3 @@ export const readText = (file: string): string => (existsSync(file) ? readUtf8(f
 
 /** Undefined if the file is missing or empty. */
 export const readJsoncFile = (file: string): unknown => parseUnambiguous(readText(file), file);
-
-/** Readers see the old text or the new, never half. A link, such as a dotfile manager makes, stays a link. */
-export function replacePrivateFile(file: string, text: string): void {
-  const target = existsSync(file) ? realpathSync(file) : file;
-  const temporary = `${target}.${randomUUID()}`;
-  writeFileSync(temporary, text, { mode: 0o600, flush: true });
-  renameSync(temporary, target);
-}

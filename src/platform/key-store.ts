@@ -6,7 +6,8 @@ import { z } from 'zod';
 import { messageOf } from '../common/errors.ts';
 import { parseAs } from '../common/parse.ts';
 import { gomiHome } from './home.ts';
-import { readJsoncFile, replacePrivateFile } from './jsonc.ts';
+import { readJsoncFile } from './jsonc.ts';
+import { replacePrivateFile } from './replace-file.ts';
 
 export type KeyPlace = 'keyring' | 'file';
 

@@ -1,12 +1,12 @@
 // The commands that the user always allows in a project. They are kept under GOMI_HOME, so the project cannot add one.
-import fs from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
 import { parseAs } from '../../common/parse.ts';
 import { gomiHome, workspaceStateDir } from '../../platform/home.ts';
 import { parseJsonc } from '../../platform/jsonc.ts';
 import { realPath } from '../../platform/real-path.ts';
-import { plain, readText, writeText } from '../protocol/text-file.ts';
+import { replacePrivateFile } from '../../platform/replace-file.ts';
+import { plain, readText } from '../protocol/text-file.ts';
 
 const fileSchema = z.object({ version: z.literal(1), commands: z.array(z.string()) });
 
@@ -20,8 +20,5 @@ export function allowedCommands(folder: string): string[] {
 }
 
 export function setAllowedCommands(folder: string, commands: string[]): void {
-  const file = fileFor(folder);
-  const draft = `${file}.${process.pid}`;
-  writeText(draft, `${JSON.stringify({ version: 1, commands }, null, 2)}\n`);
-  fs.renameSync(draft, file);
+  replacePrivateFile(fileFor(folder), `${JSON.stringify({ version: 1, commands }, null, 2)}\n`);
 }

@@ -4,6 +4,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { z } from 'zod';
 import { isInside, realPath } from '../../platform/real-path.ts';
+import { replacePrivateFile } from '../../platform/replace-file.ts';
 
 const lockSchema = z.object({
   pid: z.number().int().positive(),
@@ -24,9 +25,7 @@ export function writeLock(dir: string, port: number, lock: Lock): void {
   fs.mkdirSync(dir, { recursive: true, mode: 0o700 });
   fs.chmodSync(dir, 0o700);
   // Other clients delete a lock file that they cannot parse, so it must never be seen half written.
-  const draft = path.join(dir, `${port}.draft`);
-  fs.writeFileSync(draft, JSON.stringify(lock), { mode: 0o600 });
-  fs.renameSync(draft, path.join(dir, `${port}.lock`));
+  replacePrivateFile(path.join(dir, `${port}.lock`), JSON.stringify(lock), { flush: false });
 }
 
 export function removeLock(dir: string, port: number): void {

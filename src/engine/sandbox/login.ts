@@ -1,8 +1,8 @@
-import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import { cp } from 'node:fs/promises';
 import path from 'node:path';
 import { messageOf } from '../../common/errors.ts';
+import { replacePrivateFile } from '../../platform/replace-file.ts';
 import { filesIn, isWithin, realPath } from './real-paths.ts';
 import type { Login } from './sandbox.ts';
 
@@ -36,7 +36,7 @@ export async function lendLogin(
       // Half a file, or one that the agent has emptied, must not log the user out.
       if (!now || now === known || (known && isJson(known) && !isJson(now))) return;
       try {
-        replaceFile(realPath(original) ?? original, now);
+        replacePrivateFile(original, Buffer.from(now, 'latin1'));
         known = now;
       } catch (error) {
         console.error(`Could not keep the refreshed login in ${original}: ${messageOf(error)}`);
@@ -90,11 +90,4 @@ function isJson(text: string): boolean {
   } catch {
     return false;
   }
-}
-
-function replaceFile(file: string, bytes: string): void {
-  const temporary = `${file}.${randomUUID()}`;
-  fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
-  fs.writeFileSync(temporary, bytes, { encoding: 'latin1', mode: 0o600, flush: true });
-  fs.renameSync(temporary, file);
 }

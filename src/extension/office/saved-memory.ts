@@ -1,7 +1,8 @@
 // The workbench writes its own storage only every few seconds, so a reload would lose the end of a draft.
 import { createHash } from 'node:crypto';
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import path from 'node:path';
+import { replacePrivateFile } from '../../platform/replace-file.ts';
 
 const WRITE_EVERY_MS = 200;
 
@@ -21,12 +22,7 @@ export function openSavedMemory(dir: string): SavedMemory {
   function write(): void {
     const due = [...unwritten];
     unwritten.clear();
-    for (const [folder, saved] of due) {
-      const draft = `${fileOf(folder)}.${process.pid}`;
-      mkdirSync(dir, { recursive: true });
-      writeFileSync(draft, JSON.stringify(saved), { mode: 0o600 });
-      renameSync(draft, fileOf(folder));
-    }
+    for (const [folder, saved] of due) replacePrivateFile(fileOf(folder), JSON.stringify(saved), { flush: false });
   }
 
   return {

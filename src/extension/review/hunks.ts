@@ -1,9 +1,9 @@
 import { diffArrays } from 'diff';
 import * as vscode from 'vscode';
 import type { FileChange, Hunk } from '../../common/changes.ts';
+import { asLabel } from '../messages.ts';
 import { addressOf, SCHEMES } from './addresses.ts';
 import { linesOf, revertLines, type LineRange } from './lines.ts';
-import { asLabel } from './picks.ts';
 import { agentsChanges, newest, proposalOf, saveEdits, type Review } from './review.ts';
 import { readText } from './text.ts';
 

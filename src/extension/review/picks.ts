@@ -1,10 +1,8 @@
 import * as vscode from 'vscode';
 import { isReviewable } from '../../common/state.ts';
 import { head, plural } from '../../common/text.ts';
+import { asLabel } from '../messages.ts';
 import { proposalOf, type Review } from './review.ts';
-
-/** A quick pick turns `$(name)` into an icon, and requests and file names may hold that. */
-export const asLabel = (text: string): string => text.replaceAll('$(', '\\$(');
 
 /** Asks which, if the folder has several proposals that wait. */
 export async function pickProposal(review: Review): Promise<Review | undefined> {
