@@ -32,7 +32,9 @@ export function parseJsonc(text: string, what: string): unknown {
         `${what} is nested more than ${MAX_DEPTH} deep on line ${lineAt(text, offset)}, which is Gomi's limit.`,
       );
   };
-  const close = (): void => void depth--;
+  const close = (): void => {
+    depth--;
+  };
   const refuse = (error: ParseErrorCode, offset: number): never => {
     const problem = printParseErrorCode(error)
       .replace(/\B[A-Z]/g, ' $&')
