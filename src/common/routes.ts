@@ -59,7 +59,7 @@ export const ROUTES: Readonly<Record<string, RouteDefinition>> = {
     title: 'Claude Code',
     runner: 'acp',
     command: ['claude-agent-acp'],
-    install: 'npm install -g @agentclientprotocol/claude-agent-acp',
+    install: 'Gomi reaches it through that adapter: npm install -g @agentclientprotocol/claude-agent-acp',
     signIn: 'Run `claude` and type /login, or set ANTHROPIC_API_KEY.',
     login: {
       config: ['.claude.json', '.claude/settings.json', '.claude/CLAUDE.md'],
@@ -76,7 +76,7 @@ export const ROUTES: Readonly<Record<string, RouteDefinition>> = {
     title: 'Codex',
     runner: 'acp',
     command: ['codex-acp'],
-    install: 'npm install -g @agentclientprotocol/codex-acp',
+    install: 'Gomi reaches it through that adapter: npm install -g @agentclientprotocol/codex-acp',
     signIn: 'Run `codex login`, or set OPENAI_API_KEY.',
     login: { config: ['.codex/config.toml', '.codex/AGENTS.md'], tokens: ['.codex/auth.json'] },
     hosts: ['api.openai.com', 'auth.openai.com', 'chatgpt.com'],

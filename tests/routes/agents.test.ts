@@ -104,6 +104,9 @@ test("a missing program says how to get it, and a result's findings become notes
   const gomi = product();
   gomi.settings({ routes: { 'gemini-cli': { command: ['no-such-gemini'] } } });
   expect((await gomi.runOne('x', '--route', 'gemini-cli')).error).toContain('npm install -g @google/gemini-cli');
+  // A member's own route stops every run, so the refusal says whose it is.
+  await (await gomi.connect()).call('staff.change', { memberId: 'devops', route: { name: 'gemini-cli' } });
+  expect((await gomi.runOne('x', '--trust')).error).toMatch(/^DevOps's route cannot be used.*no-such-gemini/);
   const { runId, report } = await gomi.runOne(
     'x',
     '--agent-command',

@@ -14,7 +14,7 @@ export function notInstalled({ title, command, install }: ResolvedRoute, env: Ag
   const [program] = command ?? [];
   if (!program) return `${title} has no command. Give it one in the settings.`;
   if (/[\\/]/.test(program) || findOnPath([program], env)) return undefined;
-  return `${title} is not installed: there is no ${program} on the PATH.${install ? ` ${install}` : ''}`;
+  return `${title} cannot start: there is no ${program} on the PATH.${install ? ` ${install}` : ''}`;
 }
 
 /** The program's command line and variables, with each `{name}` filled in. */

@@ -1,4 +1,5 @@
 import type { Result } from '../../common/engine-api.ts';
+import { messageOf } from '../../common/errors.ts';
 import { DEMO_ROUTE } from '../../common/routes.ts';
 import { checkBadge, isActive, isReviewable, type Run } from '../../common/state.ts';
 import { runnerFor } from '../agents/runners.ts';
@@ -52,7 +53,16 @@ export function runHandlers(office: Office, shifts: Shifts, mandates: Mandates):
         named,
         allowed: trust || open !== undefined,
       });
-      runnerFor(route, settingOf(office, caller, 'ceo'));
+      try {
+        runnerFor(route, settingOf(office, caller, 'ceo'));
+      } catch (error) {
+        const owner = staff.find((member) => member.route === route);
+        if (!owner) throw error;
+        throw new Error(
+          `${owner.name}'s route cannot be used; change it at their desk, or set it up. ${messageOf(error)}`,
+          { cause: error },
+        );
+      }
     }
 
     const runId = open?.id ?? String(Object.keys(runs).length + 1);
