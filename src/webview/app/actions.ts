@@ -89,6 +89,6 @@ export async function sendRequest(request: string, attachments: Attachment[]): P
   const follows = followedRun(liveRun(useOffice.getState()))?.id;
   const { runId } = (await ask({ type: 'start', request, attachments, follows })) as Result<'run.start'>;
   const earlier = useOffice.getState().memory.history.filter((sent) => sent !== request);
-  useOffice.setState({ settingUp: false });
+  useOffice.setState({ settingUp: false, desk: undefined });
   remember({ runId, history: [request, ...earlier].slice(0, MAX_HISTORY) });
 }

@@ -29,6 +29,8 @@ function ProposalCard({ run, proposal }: { run: Run; proposal: Proposal }): Reac
   const replaying = useReplaying();
   const { files, tree, revision, warnings, leftOut } = proposal;
   const open = isReviewable(run) && !replaying;
+  // The report ends with these too, but a long one is folded.
+  const unmet = open && run.review?.tree === tree ? run.review.verdicts.filter(({ met }) => !met) : [];
   const sum = (side: 'added' | 'removed'): number => files.reduce((total, file) => total + file[side], 0);
   return (
     <div className="card proposal">
@@ -39,6 +41,11 @@ function ProposalCard({ run, proposal }: { run: Run; proposal: Proposal }): Reac
         <LineCounts added={sum('added')} removed={sum('removed')} />
       </p>
       {open ? <ProposedFiles runId={run.id} tree={tree} files={files} /> : <ChangedFiles files={files} />}
+      <Notice
+        failed
+        title="QA finds these not met"
+        lines={unmet.map(({ criterion, reason }) => `${criterion}: ${reason}`)}
+      />
       <Notice title="Before you approve" lines={warnings.map(({ path, message }) => aboutFile(path, message))} />
       <Notice
         title="Written but left out"
