@@ -6,8 +6,8 @@ import type { Command } from 'commander';
 import type { EngineClient } from '../client/connect.ts';
 import { messageOf } from '../common/errors.ts';
 import { PROVIDERS } from '../common/routes.ts';
-import type { Draft } from '../common/set-up-api.ts';
 import type { SetUp, Trial } from '../common/set-up.ts';
+import type { Draft } from '../common/set-up-api.ts';
 import { withEngine, type CommonOptions } from './engine-command.ts';
 import { askLine, isInteractive, say, sayJson, tell } from './terminal.ts';
 

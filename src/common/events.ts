@@ -87,22 +87,23 @@ export interface RunOptions {
   maxTokens?: number;
 }
 
+export interface RunStart {
+  request: string;
+  /** What was attached, by label. */
+  attachments: string[];
+  /** The run that this one continues in the same conversation. */
+  follows?: string;
+  origin: 'cli' | 'ide' | 'omp';
+  /** The scripted demo does some of the work. */
+  demo: boolean;
+  confinement: Confinement;
+  options: RunOptions;
+  /** The route of members who have none, as it was for the client that started the run. */
+  defaultRoute?: Route;
+}
+
 export type RunEventBody =
-  | {
-      type: 'run.started';
-      request: string;
-      /** What was attached, by label. */
-      attachments: string[];
-      /** The run that this one continues in the same conversation. */
-      follows?: string;
-      origin: 'cli' | 'ide' | 'omp';
-      /** The scripted demo does some of the work. */
-      demo: boolean;
-      confinement: Confinement;
-      options: RunOptions;
-      /** The route of members who have none, as it was for the client that started the run. */
-      defaultRoute?: Route;
-    }
+  | ({ type: 'run.started' } & RunStart)
   /** A further request on an open proposal. The run goes back to planning, and builds on the proposal. */
   | { type: 'run.continued'; request: string; attachments: string[] }
   | { type: 'run.snapshotted'; tree: string }

@@ -1,6 +1,6 @@
 import type { z } from 'zod';
-import type { memberSchema } from './schemas.ts';
 import { ROLE_INFO, ROLES } from './roles.ts';
+import type { memberSchema } from './schemas.ts';
 
 export const MAX_MEMBERS_PER_ROLE = 5;
 

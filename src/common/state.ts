@@ -1,10 +1,9 @@
 import type { CheckResult, Conflict, Proposal, Receipt } from './changes.ts';
 import type {
   Activity,
-  Confinement,
   Note,
   Question,
-  RunOptions,
+  RunStart,
   TaskOrigin,
   TaskResult,
   TaskRework,
@@ -13,7 +12,7 @@ import type {
 } from './events.ts';
 import type { Plan, PlannedTask } from './plan.ts';
 import type { Role } from './roles.ts';
-import type { Route, RouteName } from './routes.ts';
+import type { RouteName } from './routes.ts';
 import { DEFAULT_SETTINGS, type WorkspaceSettings } from './settings.ts';
 import { FOUNDING_STAFF, type Member } from './staff.ts';
 
@@ -52,19 +51,11 @@ export type RunStatus =
   | 'rejected'
   | 'undone';
 
-export interface Run {
+export interface Run extends RunStart {
   /** `1`, `2`, … within the workspace. */
   id: string;
-  request: string;
   /** Further requests that were made on its open proposal. */
   followUps?: string[];
-  attachments: string[];
-  follows?: string;
-  origin: 'cli' | 'ide' | 'omp';
-  demo: boolean;
-  confinement: Confinement;
-  options: RunOptions;
-  defaultRoute?: Route;
   status: RunStatus;
   paused: boolean;
   startedAt: number;

@@ -1,8 +1,8 @@
 import type * as vscode from 'vscode';
 import { registerBridge } from './bridge/register-bridge.ts';
 import { registerEngines } from './engines.ts';
-import { registerMemorySearch } from './memory-search.ts';
 import { registerImport } from './import/register-import.ts';
+import { registerMemorySearch } from './memory-search.ts';
 import { registerOffice } from './office/office.ts';
 import { registerReview } from './review/commands.ts';
 import { registerUpdates } from './updates.ts';

@@ -6,8 +6,8 @@ import path from 'node:path';
 import type { Readable, Writable } from 'node:stream';
 import { z } from 'zod';
 import { findProgram } from '../platform/programs.ts';
-import { workbenchDir } from './workbench-dir.ts';
 import { projectOf } from './target.ts';
+import { workbenchDir } from './workbench-dir.ts';
 
 export interface Browser {
   /** False if no window can be shown. `loaded` settles once one is. */

@@ -11,8 +11,8 @@ import type { Install } from '../platform/install.ts';
 import { isInside } from '../platform/real-path.ts';
 import { createBrowser } from './browser.ts';
 import type { Gate } from './gate.ts';
-import { workbenchDir } from './workbench-dir.ts';
 import { hasErrand, projectOf, repositoryOf, sampleCopy, windowUrl, type Target } from './target.ts';
+import { workbenchDir } from './workbench-dir.ts';
 
 /** After the last window, time for the workbench to write what it has been sent. */
 const CLOSED_MS = 3000;

@@ -9,8 +9,8 @@ import { httpFetch } from '../../platform/model-http.ts';
 import { findOnPath } from '../../platform/programs.ts';
 import type { UserSettings } from '../../platform/user-settings.ts';
 import type { AgentContext } from '../desks/agent.ts';
-import { closing, readBody } from '../relay/model-relay.ts';
 import type { Desk } from '../desks/desk.ts';
+import { closing, readBody } from '../relay/model-relay.ts';
 import { passed } from './launch.ts';
 
 const PROTOCOL_HEADER = /^(accept|content-type|last-event-id|mcp-.*)$/;

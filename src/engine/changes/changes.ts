@@ -4,19 +4,19 @@ import PQueue from 'p-queue';
 import type { FileChange, UnsavedBuffer } from '../../common/changes.ts';
 import type { Editor } from '../../common/engine-api.ts';
 import { messageOf } from '../../common/errors.ts';
-import { COPIES, openPool, type Copy, type CopyOptions } from './copies/copies.ts';
-import { diffTrees, patchTrees, type PatchOptions } from './store/diff.ts';
 import { isDiskFull, removeAll, type Entry } from '../files/disk.ts';
+import { MAX_TEXT_BYTES } from '../files/limits.ts';
+import { COPIES, openPool, type Copy, type CopyOptions } from './copies/copies.ts';
 import { isListed } from './copies/extras.ts';
 import { hasBufferEdits, takeBackBufferEdits } from './landing/buffer-edits.ts';
 import { readJournal, type Purpose } from './landing/journal.ts';
 import { planLanding, type Landing, type Move } from './landing/landing.ts';
-import { MAX_TEXT_BYTES } from '../files/limits.ts';
-import { mergeTrees, type Merged } from './merge/merge.ts';
 import { settleJournal } from './landing/recover.ts';
+import { NOTHING_WRITTEN, writeLanding, type WriteOptions } from './landing/write.ts';
+import { mergeTrees, type Merged } from './merge/merge.ts';
+import { diffTrees, patchTrees, type PatchOptions } from './store/diff.ts';
 import { openStore, type Edits } from './store/store.ts';
 import { openWorkspace, SCAN_FILE, type Place } from './workspace.ts';
-import { NOTHING_WRITTEN, writeLanding, type WriteOptions } from './landing/write.ts';
 
 export interface Changes {
   /** The editor's unsaved buffers, once the edits of any write that was interrupted have been taken out of them. */

@@ -1,9 +1,9 @@
 import type { MEMORY_METHODS } from '../../common/memory.ts';
-import { secrets } from '../secrets/secrets.ts';
-import type { Caller, Handlers } from '../server/handlers.ts';
 import type { Memory } from '../memory/memory.ts';
 import { exportNotes, importNotes } from '../memory/notes/sharing.ts';
 import { searchAnswer } from '../memory/recall-text.ts';
+import { secrets } from '../secrets/secrets.ts';
+import type { Caller, Handlers } from '../server/handlers.ts';
 
 const AUTHORS = { user: 'the user', omp: 'OMP terminal' };
 

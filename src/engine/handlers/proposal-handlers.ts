@@ -4,8 +4,8 @@ import { checkTree } from '../orchestrator/checking.ts';
 import { workSoFar } from '../orchestrator/combine.ts';
 import type { Shifts } from '../orchestrator/shifts.ts';
 import type { Mandates } from '../policy/mandates.ts';
-import type { ReviewContext } from '../review/review-context.ts';
 import type { Review } from '../review/review.ts';
+import type { ReviewContext } from '../review/review-context.ts';
 import type { Handlers } from '../server/handlers.ts';
 import type { Office } from '../tasks/office.ts';
 

@@ -1,8 +1,8 @@
 import { ROLE_INFO } from '../../common/roles.ts';
 import { isHead, MAX_MEMBERS_PER_ROLE, type Member } from '../../common/staff.ts';
+import type { EventLog } from '../log/event-log.ts';
 import { chooseRoute } from '../policy/admission.ts';
 import type { Handlers } from '../server/handlers.ts';
-import type { EventLog } from '../log/event-log.ts';
 
 export function staffHandlers(log: EventLog): Handlers<'staff.hire' | 'staff.offboard' | 'staff.change'> {
   const staff = (): readonly Member[] => log.state().staff;

@@ -1,10 +1,10 @@
 import { MANAGING_TURNS, PLANNING_TASK } from '../../common/plan.ts';
 import { isActive, isDecided, type Run, type Task } from '../../common/state.ts';
-import type { Handlers } from '../server/handlers.ts';
-import type { Mandates } from '../policy/mandates.ts';
-import type { Office } from '../tasks/office.ts';
 import { STOPPED_BY_USER } from '../orchestrator/planning.ts';
 import type { Shifts } from '../orchestrator/shifts.ts';
+import type { Mandates } from '../policy/mandates.ts';
+import type { Handlers } from '../server/handlers.ts';
+import type { Office } from '../tasks/office.ts';
 
 type TaskMethod = `task.${'message' | 'stop' | 'retry' | 'skip' | 'changes'}` | 'question.answer';
 

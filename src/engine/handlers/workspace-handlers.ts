@@ -1,11 +1,11 @@
 import path from 'node:path';
 import { DEMO_REQUEST, SAMPLE_NAME } from '../../common/demo.ts';
 import type { EngineInfo, Finding } from '../../common/engine-api.ts';
+import { readSmallFile } from '../files/disk.ts';
 import { warmUp } from '../orchestrator/warm-up.ts';
 import { routingFor } from '../policy/admission.ts';
-import { readSmallFile } from '../files/disk.ts';
-import { storageFinding } from '../review/storage.ts';
 import { routeInfo } from '../policy/route-info.ts';
+import { storageFinding } from '../review/storage.ts';
 import type { Caller, Handlers } from '../server/handlers.ts';
 import type { Office } from '../tasks/office.ts';
 

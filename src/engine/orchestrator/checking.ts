@@ -7,9 +7,9 @@ import { runCheck } from '../checks/run-check.ts';
 import type { Desk } from '../desks/desk.ts';
 import { visibleTree } from '../desks/guarded-desks.ts';
 import { runnable } from '../secrets/secrets.ts';
-import { addTask, likeliestAuthor } from './add-task.ts';
 import { isGuarded } from '../tasks/attend.ts';
 import type { Shift } from '../tasks/office.ts';
+import { addTask, likeliestAuthor } from './add-task.ts';
 
 type Checker = Pick<Shift, 'office' | 'runId' | 'mandate' | 'signal'>;
 

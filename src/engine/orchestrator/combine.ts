@@ -1,8 +1,8 @@
 import { inDependencyOrder } from '../../common/plan.ts';
 import { workTasks, type Run, type Task } from '../../common/state.ts';
 import { paragraphs } from '../../common/text.ts';
-import { addTask } from './add-task.ts';
 import type { Shift } from '../tasks/office.ts';
+import { addTask } from './add-task.ts';
 
 export interface Combined {
   base: string;

@@ -9,9 +9,9 @@ import { workTasks } from '../../common/state.ts';
 import { head, paragraphs } from '../../common/text.ts';
 import { jsonIn } from '../agents/json-in-text.ts';
 import type { Changes } from '../changes/changes.ts';
-import { addTask, likeliestAuthor } from './add-task.ts';
 import { attend } from '../tasks/attend.ts';
 import type { Shift } from '../tasks/office.ts';
+import { addTask, likeliestAuthor } from './add-task.ts';
 import { managingTurn, readOrAskAgain } from './planning.ts';
 import { reviewPrompt } from './prompts.ts';
 

@@ -4,9 +4,9 @@ import { COMMAND_ROUTE } from '../../common/routes.ts';
 import { checkBadge, workTasks, type Run } from '../../common/state.ts';
 import { head, paragraphs } from '../../common/text.ts';
 import { attend, routeOf } from '../tasks/attend.ts';
+import type { Shift } from '../tasks/office.ts';
 import { isPrivate } from './checking.ts';
 import { patchText } from './criteria.ts';
-import type { Shift } from '../tasks/office.ts';
 import { managingTurn } from './planning.ts';
 import { reportPrompt } from './prompts.ts';
 

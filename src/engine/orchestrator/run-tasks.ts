@@ -3,8 +3,8 @@ import { messageOf } from '../../common/errors.ts';
 import { workTasks, type Run, type Task } from '../../common/state.ts';
 import { imagesIn } from '../desks/agent.ts';
 import { attend } from '../tasks/attend.ts';
-import { combine } from './combine.ts';
 import type { Shift } from '../tasks/office.ts';
+import { combine } from './combine.ts';
 import { taskPrompt } from './prompts.ts';
 import { warmSuccessors } from './warm-up.ts';
 

@@ -4,8 +4,8 @@ import { MANAGING_TURNS, PLANNING_TASK } from '../../common/plan.ts';
 import { isActive, type Run } from '../../common/state.ts';
 import { readAttachments } from '../log/attachments.ts';
 import type { Mandate } from '../policy/mandates.ts';
-import { Cancelled, drive, isStranded } from './drive.ts';
 import type { Office, Shift } from '../tasks/office.ts';
+import { Cancelled, drive, isStranded } from './drive.ts';
 
 const LONGEST_RESCUE_DELAY_MS = 60_000;
 

@@ -3,8 +3,8 @@ import { runnerFor } from '../agents/runners.ts';
 import { admit, concurrencyOf, type Routing } from '../policy/admission.ts';
 import type { Mandate } from '../policy/mandates.ts';
 import { routeOf, settingOf } from '../tasks/attend.ts';
-import { workSoFar } from './combine.ts';
 import type { Office, Shift } from '../tasks/office.ts';
+import { workSoFar } from './combine.ts';
 
 /** Starts the agents that tasks of these roles will need, as many as can work at once. No model hears of it. */
 export async function warmUp(

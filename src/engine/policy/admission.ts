@@ -3,9 +3,9 @@ import { UNTRUSTED } from '../../common/errors.ts';
 import type { RunOptions } from '../../common/events.ts';
 import { DEMO_ROUTE, ROUTES, transportOf, type Route } from '../../common/routes.ts';
 import type { Run } from '../../common/state.ts';
+import { changeUserSettings } from '../../platform/change-settings.ts';
 import { requireAllowed } from '../../platform/machine-policy.ts';
 import { transportIsOff } from '../../platform/model-endpoint.ts';
-import { changeUserSettings } from '../../platform/change-settings.ts';
 import { defaultRouteName, resolveRoute, type ResolvedRoute } from '../../platform/resolve-route.ts';
 import { readUserSettings, type UserSettings } from '../../platform/user-settings.ts';
 

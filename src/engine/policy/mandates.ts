@@ -1,6 +1,6 @@
 import { DEMO_ROUTE } from '../../common/routes.ts';
-import { routeInfo } from './route-info.ts';
 import type { Caller } from '../server/handlers.ts';
+import { routeInfo } from './route-info.ts';
 
 /** What the client that a run works for has brought and allowed. It holds keys, so it is never stored. */
 export interface Mandate {

@@ -4,9 +4,9 @@ import { messageOf } from '../../common/errors.ts';
 import { isChatPath } from '../../common/omp-model.ts';
 import type { ModelEndpoint } from '../../platform/model-endpoint.ts';
 import { ModelFailure } from '../../platform/model-failure.ts';
+import type { AgentContext } from '../desks/agent.ts';
 import { guardChat } from './chat-guard.ts';
 import type { Ending } from './chat-stream.ts';
-import type { AgentContext } from '../desks/agent.ts';
 import { BrokenAnswer, streamChat } from './model-request.ts';
 
 const MAX_REQUEST_BYTES = 128 * 1024 * 1024;

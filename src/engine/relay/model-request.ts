@@ -8,9 +8,9 @@ import type { ModelEndpoint } from '../../platform/model-endpoint.ts';
 import { accepted, ModelFailure } from '../../platform/model-failure.ts';
 import { withoutKey } from '../../platform/model-http.ts';
 import { postChat } from '../../platform/model-post.ts';
+import type { AgentContext } from '../desks/agent.ts';
 import { readChatStream, type Delta, type Ending } from './chat-stream.ts';
 import { laneFor } from './lanes.ts';
-import type { AgentContext } from '../desks/agent.ts';
 
 const MAX_SERVER_ERRORS = 3;
 const MAX_WAIT_MS = 10 * 60_000;

@@ -4,8 +4,8 @@ import type { Result } from '../../common/engine-api.ts';
 import type { Task } from '../../common/state.ts';
 import { plural } from '../../common/text.ts';
 import type { Changes } from '../changes/changes.ts';
-import { formatSize, MAX_TEXT_BYTES } from '../files/limits.ts';
 import { diffLines, toBytes, toText, type Span, type Text } from '../changes/merge/lines.ts';
+import { formatSize, MAX_TEXT_BYTES } from '../files/limits.ts';
 import type { OpenRun } from './proposal.ts';
 
 export interface FileDiff {

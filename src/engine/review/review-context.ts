@@ -2,8 +2,8 @@ import type { CheckResult } from '../../common/changes.ts';
 import type { Editor } from '../../common/engine-api.ts';
 import type { Rework } from '../../common/events.ts';
 import type { WorkerRole } from '../../common/roles.ts';
-import type { Caller } from '../server/handlers.ts';
 import type { EventLog } from '../log/event-log.ts';
+import type { Caller } from '../server/handlers.ts';
 
 export interface FollowUp {
   role: WorkerRole;

@@ -6,10 +6,10 @@ import { plural } from '../../common/text.ts';
 import { keysFile, storedKeys } from '../../platform/key-store.ts';
 import { defaultRouteName, resolveRoute, routeNames, type ResolvedRoute } from '../../platform/resolve-route.ts';
 import { readUserSettings, userSettingsFile, type UserSettings } from '../../platform/user-settings.ts';
+import { notInstalled } from '../agents/launch.ts';
 import type { AgentSetting } from '../desks/agent.ts';
 import { hasTransport, requirePermitted } from '../policy/admission.ts';
 import { listModels } from './list-models.ts';
-import { notInstalled } from '../agents/launch.ts';
 
 type Client = Pick<AgentSetting, 'install' | 'env'>;
 

@@ -1,12 +1,12 @@
 import { z } from 'zod';
+import { requireAllowed } from '../../platform/machine-policy.ts';
 import { serverOf } from '../../platform/model-endpoint.ts';
 import { accepted } from '../../platform/model-failure.ts';
 import { callServer } from '../../platform/model-http.ts';
-import { requireAllowed } from '../../platform/machine-policy.ts';
 import type { ResolvedRoute } from '../../platform/resolve-route.ts';
 import type { UserSettings } from '../../platform/user-settings.ts';
-import type { AgentSetting } from '../desks/agent.ts';
 import { ompLogin } from '../agents/omp/omp-login.ts';
+import type { AgentSetting } from '../desks/agent.ts';
 
 type Client = Pick<AgentSetting, 'install' | 'env'>;
 

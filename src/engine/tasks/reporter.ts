@@ -1,8 +1,8 @@
 import type { RunEventBody } from '../../common/events.ts';
 import { head, tail } from '../../common/text.ts';
 import type { Reporter } from '../desks/agent.ts';
-import { secrets } from '../secrets/secrets.ts';
 import { redactedStream } from '../secrets/redacted-stream.ts';
+import { secrets } from '../secrets/secrets.ts';
 import { watchTask } from './limits.ts';
 import type { Shift } from './office.ts';
 

@@ -1,7 +1,7 @@
 import type { Role } from '../../common/roles.ts';
 import { isAsleep, isHead, type Member } from '../../common/staff.ts';
-import { concurrencyOf } from '../policy/admission.ts';
 import type { EventLog } from '../log/event-log.ts';
+import { concurrencyOf } from '../policy/admission.ts';
 import { routeOf } from './attend.ts';
 
 export interface Seat extends Disposable {

@@ -6,13 +6,13 @@ import { MANAGING_TURNS, PLANNING_TASK, REPLANNING_TASK } from '../../common/pla
 import type { Member } from '../../common/staff.ts';
 import { paragraphs } from '../../common/text.ts';
 import type { Agent, Reporter } from '../desks/agent.ts';
-import type { Shift } from './office.ts';
 import { visibleIn } from '../desks/guarded-desks.ts';
-import { secrets } from '../secrets/secrets.ts';
 import { briefOf } from '../memory/live-workspace.ts';
 import type { Recalled } from '../memory/memory.ts';
 import { recallText, searchAnswer } from '../memory/recall-text.ts';
 import { termsOf, queryTerms } from '../memory/terms.ts';
+import { secrets } from '../secrets/secrets.ts';
+import type { Shift } from './office.ts';
 
 /** A note that names no file concerns a task with which it shares this many words. */
 const SHARED_WORDS = 3;

@@ -4,8 +4,6 @@ import { SEVERITIES, type Handlers } from '../../bridge/protocol/messages.ts';
 import type { BridgeEditor } from '../../bridge/server/editor.ts';
 import { isInside, realPath } from '../../platform/real-path.ts';
 import type { Engines } from '../engines.ts';
-import { registerEditDiffs } from './edit-diffs.ts';
-import { languageServerRequests } from './language-server.ts';
 import { watchCommands } from '../window/last-command.ts';
 import {
   allTabs,
@@ -21,6 +19,8 @@ import {
 } from '../window/open-files.ts';
 import { windowSelection } from '../window/selection.ts';
 import { getChanges } from '../window/source-control.ts';
+import { registerEditDiffs } from './edit-diffs.ts';
+import { languageServerRequests } from './language-server.ts';
 
 export function windowEditor(context: vscode.ExtensionContext, engines: Engines): BridgeEditor {
   return {

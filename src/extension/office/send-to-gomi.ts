@@ -5,9 +5,9 @@ import { linesOf } from '../../bridge/protocol/markup.ts';
 import { MAX_REQUEST_CHARS } from '../../common/limits.ts';
 import { paragraphs } from '../../common/text.ts';
 import { excerpt } from '../../common/wording.ts';
-import { watchCommands } from '../window/last-command.ts';
 import type { Engines } from '../engines.ts';
 import { registerCommands } from '../messages.ts';
+import { watchCommands } from '../window/last-command.ts';
 import type { Hub } from './hub.ts';
 import type { Views } from './views.ts';
 

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import type { Handlers } from '../../bridge/protocol/messages.ts';
 import { readShareable } from '../../bridge/protocol/guard.ts';
+import type { Handlers } from '../../bridge/protocol/messages.ts';
 import { isFile, pathOfUri } from './open-files.ts';
 
 const MAX_CHANGES = 5000;

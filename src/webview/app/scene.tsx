@@ -1,6 +1,6 @@
 import { lazy, Suspense, useEffect, useState, type ReactNode } from 'react';
-import type { SceneTarget } from '../scene/scene-props.ts';
 import { Boundary } from '../panels/boundary.tsx';
+import type { SceneTarget } from '../scene/scene-props.ts';
 import { openMember, show } from './actions.ts';
 import { RECENT_EVENTS } from './recording.ts';
 import { useRunLog, type RunLog } from './run-log.ts';

@@ -1,11 +1,11 @@
+import type { EngineInfo } from '../../common/engine-api.ts';
+import type { OfficeCommand, Place } from '../../common/office-protocol.ts';
 import { REPORT_TASK, REVIEW_TASK } from '../../common/plan.ts';
 import { ROLE_INFO } from '../../common/roles.ts';
 import { DEMO_ROUTE } from '../../common/routes.ts';
 import { isAsleep } from '../../common/staff.ts';
 import { checkBadge, isReviewable, needsYou, workTasks, type Run, type WorkspaceState } from '../../common/state.ts';
 import { plural } from '../../common/text.ts';
-import type { EngineInfo } from '../../common/engine-api.ts';
-import type { OfficeCommand, Place } from '../../common/office-protocol.ts';
 import { authorOf } from './names.ts';
 
 export type StepAction = { label: string } & (

@@ -8,11 +8,11 @@ import type { RouteDefinition } from '../../../common/routes.ts';
 import { head, paragraphs } from '../../../common/text.ts';
 import { type Agent, type AgentContext, UNSEEN_IMAGES } from '../../desks/agent.ts';
 import type { Resident } from '../../desks/desk.ts';
-import { needsLogin, openSession } from './acp-session.ts';
+import { exitError, keepTail } from '../../sandbox/process-output.ts';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
+import { needsLogin, openSession } from './acp-session.ts';
 import { openTerminals } from './acp-terminals.ts';
 import { followUpdates, type Updates } from './acp-updates.ts';
-import { exitError, keepTail } from '../../sandbox/process-output.ts';
 
 export interface AcpProgram {
   /** For error messages. */

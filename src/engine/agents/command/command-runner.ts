@@ -9,8 +9,8 @@ import { type Agent, type AgentContext, UNSEEN_IMAGES } from '../../desks/agent.
 import type { Desk } from '../../desks/desk.ts';
 import { exitError, keepTail, readLines } from '../../sandbox/process-output.ts';
 import { runnable } from '../../secrets/secrets.ts';
-import { errorLine, followOutput } from './command-output.ts';
 import { launchOf } from '../launch.ts';
+import { errorLine, followOutput } from './command-output.ts';
 
 const MAX_REPLY_CHARS = 1_000_000;
 

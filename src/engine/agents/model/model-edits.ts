@@ -1,8 +1,8 @@
 // The edits in a reply of a model that takes no tools. All of them are valid, or none is made.
 import { z } from 'zod';
 import { parseAs } from '../../../common/parse.ts';
-import { jsonIn } from '../json-in-text.ts';
 import { RESULT_KEYS } from '../agent-result.ts';
+import { jsonIn } from '../json-in-text.ts';
 
 const editSchema = z.object({
   path: z.string().transform((path) => path.replace(/^\.\//, '')),

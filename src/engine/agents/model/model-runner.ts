@@ -6,8 +6,8 @@ import { paragraphs } from '../../../common/text.ts';
 import type { ModelEndpoint } from '../../../platform/model-endpoint.ts';
 import { estimateTokens, ollamaContext } from '../../../platform/ollama.ts';
 import { type Agent, type AgentContext, UNSEEN_IMAGES } from '../../desks/agent.ts';
-import { streamChat } from '../../relay/model-request.ts';
 import type { Desk } from '../../desks/desk.ts';
+import { streamChat } from '../../relay/model-request.ts';
 import { applyEdits, EDITS_FORMAT, EDITS_INSTRUCTIONS, readEdits } from './model-edits.ts';
 import { likeliest, namedIn, openModelFiles, type Shown } from './model-files.ts';
 

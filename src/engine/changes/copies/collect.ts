@@ -1,7 +1,6 @@
 // What an agent has made of its copy.
 import PQueue from 'p-queue';
 import type { LeftOut, Warning } from '../../../common/changes.ts';
-import { mend } from './damage.ts';
 import { childrenOf, EXECUTABLE, FILE, isGone, isUnreadable, LINK, stampOf, statOf } from '../../files/disk.ts';
 import type { Rules } from '../../files/ignore-rules.ts';
 import { MAX_TEXT_BYTES } from '../../files/limits.ts';
@@ -10,6 +9,7 @@ import { childOf, foldersAbove } from '../../files/names.ts';
 import { scan, survey, type Scan } from '../store/scan.ts';
 import type { Edits, Store } from '../store/store.ts';
 import type { Delta } from '../store/trees.ts';
+import { mend } from './damage.ts';
 
 export interface Collected {
   tree: string;

@@ -3,13 +3,13 @@ import fs from 'node:fs';
 import path from 'node:path';
 import PQueue from 'p-queue';
 import { messageOf } from '../../../common/errors.ts';
-import { checkOut, filesOf, sweep, type Slot } from './checkout.ts';
-import { collect, type Collected, type CopyContents } from './collect.ts';
 import { removeAll, stampAt } from '../../files/disk.ts';
-import { copyExtras } from './extras.ts';
 import { loadScan, NO_SCAN, saveScan } from '../store/scan.ts';
 import type { Store } from '../store/store.ts';
 import type { Place, Workspace } from '../workspace.ts';
+import { checkOut, filesOf, sweep, type Slot } from './checkout.ts';
+import { collect, type Collected, type CopyContents } from './collect.ts';
+import { copyExtras } from './extras.ts';
 
 export interface Copy {
   dir: string;

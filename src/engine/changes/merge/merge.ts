@@ -2,10 +2,10 @@
 import type { Conflict } from '../../../common/changes.ts';
 import { LINK, sameContent, sameEntry, type Entry } from '../../files/disk.ts';
 import { MAX_TEXT_BYTES } from '../../files/limits.ts';
-import { mergeText } from './merge-text.ts';
 import { foldersOf } from '../../files/names.ts';
 import type { Edits, Store } from '../store/store.ts';
 import { EMPTY_TREE } from '../store/trees.ts';
+import { mergeText } from './merge-text.ts';
 
 export interface Merged {
   /** Where text conflicts, it holds markers. Where anything else does, it holds both, theirs as `NAME~theirs`. */
