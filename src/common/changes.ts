@@ -82,6 +82,8 @@ export interface UnsavedBuffer {
   base64: string;
   /** The editor's own version of the document. An edit made from another version is refused. */
   version: number;
+  /** The editor does not give these bytes out, as with a notebook. The file counts as saved, and is never written. */
+  opaque?: boolean;
 }
 
 /** What an undo needs to know of an apply. */

@@ -24,6 +24,7 @@ beforeAll(async () => {
     'shop/talk.txt': numbered(8),
     'shop/typed.txt': numbered(8),
     'shop/clash.txt': numbered(8),
+    'shop/plot.ipynb': '{"cells": [], "metadata": {}, "nbformat": 4, "nbformat_minor": 2}',
     'blog/post.txt': 'post\n',
     'both.code-workspace': JSON.stringify({ folders: [{ path: 'shop' }, { path: 'blog' }] }),
   });
@@ -169,6 +170,21 @@ test('unsaved typing reaches the agent and survives the apply, which Ctrl+Z take
   expect([await unsaved.count(), it.disk('typed.txt')]).toEqual([1, numbered(8)]);
   await ide.command('File: Revert File');
   await ide.command('View: Close All Editors');
+});
+
+test('a notebook with unsaved edits is not written under its editor', async () => {
+  const before = it.disk('plot.ipynb');
+  const runId = await it.propose([task('a')], "sed -i 's/: 2/: 5/' plot.ipynb");
+  const { tree } = (await it.run()).proposal!;
+  const dryRun = () => it.engine.call('proposal.apply', { runId, tree, dryRun: true });
+  await ide.command('File: Focus on Files Explorer');
+  await ide.page.locator('.explorer-folders-view').getByText('plot.ipynb').click();
+  await ide.page.locator('.notebook-toolbar-container').getByText('Markdown').click();
+  await expect.poll(dryRun).toMatchObject({ conflicts: [{ reason: expect.stringContaining('Save or revert it') }] });
+  expect(await it.engine.call('proposal.apply', { runId, tree, force: true })).toMatchObject({ status: 'conflict' });
+  expect(it.disk('plot.ipynb')).toBe(before);
+  await ide.command('View: Revert and Close Editor');
+  await expect.poll(dryRun).toMatchObject({ status: 'dry-run' });
 });
 
 test('a conflict writes nothing, and is settled in the merge editor or sent back to its author', async () => {

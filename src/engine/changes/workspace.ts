@@ -97,7 +97,7 @@ export function openWorkspace(store: Store, place: Place): Workspace {
         const mode = now.files.get(file)?.mode ?? (wouldBeListed(root, listing, file) ? FILE : undefined);
         if (!mode || mode === LINK) continue;
         buffers.set(file, buffer);
-        edits.set(file, { mode, bytes: Buffer.from(buffer.base64, 'base64') });
+        if (!buffer.opaque) edits.set(file, { mode, bytes: Buffer.from(buffer.base64, 'base64') });
       }
       return { tree: await store.edit(now.tree, edits), buffers, sparse: listing.sparse };
     },

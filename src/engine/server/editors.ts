@@ -9,7 +9,9 @@ const ANSWER_TIMEOUT_MS = 30_000;
 /** A search goes on without a window that is busy. */
 const LIVE_TIMEOUT_MS = 1000;
 
-const buffersSchema = z.array(z.object({ path: z.string(), base64: z.base64(), version: z.number() }));
+const buffersSchema = z.array(
+  z.object({ path: z.string(), base64: z.base64(), version: z.number(), opaque: z.boolean().optional() }),
+);
 
 /** All the windows that show the workspace, as one editor. */
 export function joinEditors(windows: ReadonlySet<Peer>): Editor {

@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import { canUndo, isReviewable, type Run } from '../../common/state.ts';
 import { readyEngine, type Engines } from '../engines.ts';
 import { registerCommands } from '../messages.ts';
+import { pathIn, unsavedTabs } from '../window/unsaved-buffers.ts';
 import { editCheck, workspaceSettings } from '../workspace-settings.ts';
 import { addressOf, isReviewUri } from './addresses.ts';
 import { registerComments } from './comments.ts';
@@ -31,14 +32,17 @@ export function registerReview(context: vscode.ExtensionContext, engines: Engine
   const tabs = registerTabs(context, engines);
   const comments = registerComments(context, engines);
   // A run that the command line starts must see this window's unsaved buffers, in whichever folder they are.
-  const connect = ({ uri, isDirty }: vscode.TextDocument): void => {
-    const folder = isDirty && uri.scheme === 'file' ? vscode.workspace.getWorkspaceFolder(uri) : undefined;
-    if (folder) engines.get(folder.uri.fsPath);
+  const connect = (uri: vscode.Uri): void => {
+    // One folder of a window may lie inside another.
+    for (const folder of vscode.workspace.workspaceFolders ?? [])
+      if (pathIn(folder, uri)) engines.get(folder.uri.fsPath);
   };
-  vscode.workspace.textDocuments.forEach(connect);
+  const connectDocument = ({ uri, isDirty }: vscode.TextDocument): void => void (isDirty && connect(uri));
+  vscode.workspace.textDocuments.forEach(connectDocument);
   context.subscriptions.push(
-    vscode.workspace.onDidOpenTextDocument(connect),
-    vscode.workspace.onDidChangeTextDocument(({ document }) => connect(document)),
+    vscode.workspace.onDidOpenTextDocument(connectDocument),
+    vscode.workspace.onDidChangeTextDocument(({ document }) => connectDocument(document)),
+    vscode.window.tabGroups.onDidChangeTabs(() => unsavedTabs().forEach(connect)),
   );
 
   const named = (argument: Argument): Exclude<Argument, vscode.Uri> =>

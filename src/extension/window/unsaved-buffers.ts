@@ -2,12 +2,26 @@ import path from 'node:path';
 import { diffArrays } from 'diff';
 import * as vscode from 'vscode';
 import type { Editor } from '../../common/engine-api.ts';
+import { allTabs } from './open-files.ts';
 
 /** A file's path as the engine names it, or undefined if it is not in the folder. */
 export function pathIn(folder: vscode.WorkspaceFolder, uri: vscode.Uri): string | undefined {
   const relative = path.relative(folder.uri.fsPath, uri.fsPath);
   const parts = relative.split(path.sep);
   return uri.scheme !== 'file' || parts[0] === '..' || path.isAbsolute(relative) ? undefined : parts.join('/');
+}
+
+/** The API has no document for a notebook, a custom editor or a text over 50 MB. Only their tabs tell of unsaved edits. */
+export function unsavedTabs(): vscode.Uri[] {
+  const kinds = [vscode.TabInputNotebook, vscode.TabInputCustom, vscode.TabInputText];
+  const hasDocument = (uri: vscode.Uri): boolean =>
+    vscode.workspace.textDocuments.some((document) => document.uri.toString() === uri.toString());
+  return allTabs().flatMap(({ input, isDirty }) => {
+    if (!isDirty || !kinds.some((kind) => input instanceof kind)) return [];
+    const { uri } = input as { uri: vscode.Uri };
+    // A tab hears of a save later than its document does.
+    return input instanceof vscode.TabInputText && hasDocument(uri) ? [] : uri;
+  });
 }
 
 /** The window's unsaved documents in one folder, for the engine to read and edit. */
@@ -19,16 +33,20 @@ export function editorOf(folder: vscode.WorkspaceFolder): Editor {
     });
 
   return {
-    buffers: () =>
-      Promise.all(
-        documents()
-          .filter(({ document }) => document.isDirty)
-          .map(async ({ path, document }) => {
-            const { version, encoding } = document;
-            const bytes = await vscode.workspace.encode(document.getText(), { encoding });
-            return { path, version, base64: Buffer.from(bytes).toString('base64') };
-          }),
-      ),
+    async buffers() {
+      const unsaved = documents().filter(({ document }) => document.isDirty);
+      const opaque = new Set(unsavedTabs().flatMap((uri) => pathIn(folder, uri) ?? []));
+      const texts = unsaved.map(async ({ path, document }) => {
+        opaque.delete(path);
+        const { version, encoding } = document;
+        const bytes = await vscode.workspace.encode(document.getText(), { encoding });
+        return { path, version, base64: Buffer.from(bytes).toString('base64') };
+      });
+      return [
+        ...(await Promise.all(texts)),
+        ...[...opaque].map((path) => ({ path, version: 0, base64: '', opaque: true })),
+      ];
+    },
 
     async editBuffers(edits) {
       const open = new Map(documents().map(({ path, document }) => [path, document]));

@@ -41,6 +41,7 @@ export async function planLanding(store: Store, place: Place, snapshot: Snapshot
   function obstacle({ path, before, after }: Delta): string | undefined {
     if (!isInnerPath(path) || [...foldersAbove(path), path].includes(home)) return 'is a place where Gomi never writes';
     if (isSecretFile(path)) return 'is a secret file, which Gomi never writes';
+    if (snapshot.buffers.get(path)?.opaque) return 'has unsaved edits that Gomi cannot read. Save or revert it first';
     if (snapshot.buffers.has(path) && before?.mode !== after?.mode) {
       return `has unsaved edits and would ${after ? 'change its mode' : 'be removed or renamed'}. Save or revert it first`;
     }
