@@ -49,6 +49,35 @@ test('a file too large for a patch is named, and can still be applied', async ()
   expect(await call('proposal.apply', { ...run.now(), dryRun: true })).toMatchObject({ files: [{ path: 'big' }] });
 });
 
+test('a file of too many lines is kept or dropped whole, and conflicts if both sides changed it', async () => {
+  const workspace = tempDir({ many: '\n'.repeat(600_000) });
+  const { propose, call } = await openReviewed(workspace);
+  const run = await propose('echo theirs >> many');
+  expect(await call('proposal.hunks', { ...run.now(), path: 'many' })).toEqual([]);
+  expect(run.state().proposal!.files).toMatchObject([{ path: 'many', change: 'modified', binary: true }]);
+  const { base64 } = await call('proposal.patch', { runId: run.runId });
+  execFileSync('git', ['apply', '--check'], { cwd: workspace, input: Buffer.from(base64, 'base64') });
+  sh(workspace, 'sed -i 1s/^/ours/ many');
+  expect(await run.apply()).toMatchObject({ conflicts: [{ path: 'many', mergeable: false }] });
+});
+
+test('a file past the limits of text is renamed only if it is the same, beside ordinary renames', async () => {
+  const workspace = tempDir({ small: numbered(20) });
+  sh(workspace, 'truncate -s 17M same; truncate -s 18M grown');
+  const run = await (
+    await openReviewed(workspace)
+  ).propose('mv same moved; mv grown other; echo >> other; mv small text; echo >> text; mkdir grown; touch grown/in');
+  expect(run.state().proposal!.files.map(({ path, change }) => `${change} ${path}`)).toEqual([
+    'deleted grown',
+    'added grown/in',
+    'renamed moved',
+    'added other',
+    'renamed text',
+  ]);
+  expect(await run.apply()).toMatchObject({ status: 'applied' });
+  expect(fs.readdirSync(workspace)).toEqual(['grown', 'moved', 'other', 'text']);
+});
+
 test('folders nested deeper than a path may be long are removed', async () => {
   const dir = tempDir();
   sh(dir, `mkdir -p ${'deep/'.repeat(1000)}`);

@@ -34,7 +34,7 @@ test('a plan, settings, policy or ignore file past a limit is refused, and the l
   expect(await refusal('run', 'x', '--concurrency', '65')).toContain('concurrency: it can be 64 at most');
 
   fs.rmSync(`${dir}/package.json`);
-  sparse(`${dir}/.gomiignore`, 900);
+  sparse(`${dir}/.gomiignore`, 2);
   expect((await gomi.runPlan([task('a')], 'touch x')).error).toContain('.gomiignore is larger than 1 MiB');
   gomi.env.GOMI_POLICY_FILE = `${inputs}/huge`;
   expect(await refusal('config')).toContain('huge is larger than 1 MiB');

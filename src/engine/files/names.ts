@@ -37,6 +37,9 @@ export function onDisk(root: string, path: string): string | Buffer {
   return full.isWellFormed() ? full : nameToBytes(full);
 }
 
+export const byPath = ({ path: a = '' }: { path?: string }, { path: b = '' }: { path?: string }): number =>
+  Number(a > b) - Number(a < b);
+
 export const childOf = (folder: string, name: string): string => (folder ? `${folder}/${name}` : name);
 
 export const parentOf = (path: string): string => path.slice(0, Math.max(0, path.lastIndexOf('/')));

@@ -37,7 +37,7 @@ export async function textOf(changes: Changes, tree: string, path: string): Prom
   const bytes = await changes.readText(tree, path);
   if (bytes && toText(bytes)) return { base64: bytes.toString('base64') };
   const kind = bytes
-    ? `Binary, ${plural(bytes.length, 'byte')}`
+    ? `${bytes.includes(0) ? 'Binary' : 'Too many lines to compare'}, ${plural(bytes.length, 'byte')}`
     : `Too large to compare, over ${formatSize(MAX_TEXT_BYTES)}`;
   return { summary: `(${kind}, content ${(await changes.entry(tree, path))?.id.slice(0, 10)})` };
 }

@@ -5,7 +5,7 @@ import { childrenOf, EXECUTABLE, FILE, isGone, isUnreadable, LINK, stampOf, stat
 import type { Rules } from '../../files/ignore-rules.ts';
 import { MAX_TEXT_BYTES } from '../../files/limits.ts';
 import { listFolder } from '../../files/listing.ts';
-import { childOf, foldersAbove } from '../../files/names.ts';
+import { byPath, childOf, foldersAbove } from '../../files/names.ts';
 import { scan, survey, type Scan } from '../store/scan.ts';
 import type { Edits, Store } from '../store/store.ts';
 import type { Delta } from '../store/trees.ts';
@@ -25,9 +25,6 @@ export interface CopyContents {
   extras: ReadonlyMap<string, string>;
   rules: Rules;
 }
-
-const byPath = ({ path: a = '' }: { path?: string }, { path: b = '' }: { path?: string }): number =>
-  Number(a > b) - Number(a < b);
 
 const LFS_POINTER = 'version https://git-lfs.github.com/spec/';
 

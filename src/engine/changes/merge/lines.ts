@@ -1,6 +1,6 @@
 // Text as lines that give back exactly the bytes that they came from, whatever the encoding.
 import { diffArrays } from 'diff';
-import { MAX_TEXT_BYTES } from '../../files/limits.ts';
+import { hasTooManyLines, MAX_TEXT_BYTES } from '../../files/limits.ts';
 
 /** `bytes` covers UTF-8 and every legacy encoding: one character for each byte. */
 export type Units = 'bytes' | 'utf16le' | 'utf16be';
@@ -11,14 +11,15 @@ export interface Text {
   lines: string[];
 }
 
-/** Undefined for a binary. */
+/** Undefined for a binary, and for text past the limits. */
 export function toText(bytes: Buffer | undefined): Text | undefined {
   if (!bytes || bytes.length > MAX_TEXT_BYTES) return undefined;
   const mark = bytes.length % 2 === 0 ? bytes.toString('hex', 0, 2) : '';
   const units = mark === 'fffe' ? 'utf16le' : mark === 'feff' ? 'utf16be' : 'bytes';
   const ordered = units === 'utf16be' ? Buffer.from(bytes).swap16() : bytes;
   const content = ordered.toString(units === 'bytes' ? 'latin1' : 'utf16le');
-  return content.slice(0, 8000).includes('\0') ? undefined : { units, lines: content.match(/[^\n]*\n|[^\n]+/g) ?? [] };
+  if (content.slice(0, 8000).includes('\0') || hasTooManyLines(content)) return undefined;
+  return { units, lines: content.match(/[^\n]*\n|[^\n]+/g) ?? [] };
 }
 
 export function toBytes({ units, lines }: Text): Buffer {

@@ -19,6 +19,7 @@ import {
 } from './objects.ts';
 import { pruneStore } from './prune.ts';
 import { openTrees, type Delta, type Trees } from './trees.ts';
+import { partUnwieldy } from './unwieldy.ts';
 
 /** This file outranks every `.gitattributes` in a project. */
 export const NO_CONVERSIONS = '* -text -eol -filter -ident -working-tree-encoding !merge !diff\n';
@@ -176,7 +177,8 @@ export function openStore(dir: string): Store {
     async deltas(from, to, { renames } = { renames: true }) {
       const deltas = await trees.compare(from, to);
       if (!renames || deltas.every(({ before }) => before) || deltas.every(({ after }) => after)) return deltas;
-      return parseDeltas(splitFields(await git(['diff-tree', '-r', '-z', ...RENAMES, from, to])));
+      const { trees: pair, unwieldy } = await partUnwieldy(store, from, to, deltas);
+      return [...parseDeltas(splitFields(await git(['diff-tree', '-r', '-z', ...RENAMES, ...pair]))), ...unwieldy];
     },
 
     async streamBlobs(ids, open) {
