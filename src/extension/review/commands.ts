@@ -37,7 +37,7 @@ export function registerReview(context: vscode.ExtensionContext, engines: Engine
     for (const folder of vscode.workspace.workspaceFolders ?? [])
       if (pathIn(folder, uri)) engines.get(folder.uri.fsPath);
   };
-  const connectDocument = ({ uri, isDirty }: vscode.TextDocument): void => void (isDirty && connect(uri));
+  const connectDocument = ({ uri, isDirty }: vscode.TextDocument): void => (isDirty ? connect(uri) : undefined);
   vscode.workspace.textDocuments.forEach(connectDocument);
   context.subscriptions.push(
     vscode.workspace.onDidOpenTextDocument(connectDocument),
