@@ -1,7 +1,6 @@
 // The set-up page, in a terminal.
 import { createInterface } from 'node:readline/promises';
 import { Writable } from 'node:stream';
-import { text } from 'node:stream/consumers';
 import type { Command } from 'commander';
 import type { EngineClient } from '../client/connect.ts';
 import { messageOf } from '../common/errors.ts';
@@ -136,9 +135,20 @@ async function askEndpoint(prompt: string): Promise<string> {
   }
 }
 
+const MAX_KEY_CHARS = 65_536;
+
+async function pipedKey(): Promise<string> {
+  let key = '';
+  for await (const chunk of process.stdin.setEncoding('utf8') as AsyncIterable<string>) {
+    key += chunk;
+    if (key.length > MAX_KEY_CHARS) throw new Error('Standard input holds more than 64 KiB. Pipe in the key alone.');
+  }
+  return key;
+}
+
 /** Never an argument, which the shell's history and the list of processes would show. */
 async function askKey(prompt: string): Promise<string> {
-  if (!process.stdin.isTTY) return text(process.stdin);
+  if (!process.stdin.isTTY) return pipedKey();
   const unseen = new Writable({ write: (_chunk, _encoding, done) => done() });
   using lines = createInterface({ input: process.stdin, output: unseen, terminal: true });
   lines.on('SIGINT', () => process.kill(process.pid, 'SIGINT'));

@@ -70,6 +70,25 @@ test('the engine refuses a request or a message past its limits, and goes on ser
   expect(await engine.call('run.list', {})).toEqual([]);
 });
 
+test('an agent that floods the log, or sends a message without an end, is stopped', async () => {
+  const gomi = withGomi(tempDir());
+  const call = '{"type":"tool_call","subtype":"started","call_id":"&","tool_call":{"shell":{}}}';
+  const routes = {
+    flood: {
+      runner: 'command',
+      output: 'stream-json',
+      command: ['sh', '-c', `seq 20000 | sed 's/.*/${call}/'; sleep 600`],
+    },
+    endless: { runner: 'acp', command: ['sh', '-c', "tr '\\0' x < /dev/zero"] },
+  };
+  fs.mkdirSync(gomi.env.GOMI_HOME, { recursive: true });
+  fs.writeFileSync(`${gomi.env.GOMI_HOME}/settings.json`, JSON.stringify({ routes }));
+  const errorOn = async (route: string) =>
+    (await gomi.json('run', 'x', '--trust', '--plan', gomi.planFile([task('a')]), '--route', route)).error;
+  expect(await errorOn('flood')).toContain('more than 10000 reports');
+  expect(await errorOn('endless')).toContain('over 32 MiB');
+});
+
 test('messages within the limit pass unchanged, however they are cut', async () => {
   const body = fc.string({ unit: fc.constantFrom('é', '\r\n\r\n', 'Content-Length: 9999999999') });
   await fc.assert(

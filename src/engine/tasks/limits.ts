@@ -7,10 +7,13 @@ import type { ToolCall } from '../desks/agent.ts';
 import type { Shift } from './office.ts';
 
 const MAX_TOOL_CALLS = 1000;
+/** Each is an event in the log. Calls that never end, and usage of nothing, reach no other limit. */
+const MAX_REPORTS = 10_000;
 
 export interface TaskWatch extends Disposable {
   alive(): void;
   /** Call these once the event is in the log. */
+  reported(): void;
   called(call: ToolCall, input: unknown): void;
   used(usage: Usage): void;
 }
@@ -67,11 +70,15 @@ export function watchTask(shift: Shift, taskId: string, stopper: AbortController
     () => stop(`The agent was silent for ${plural(silentMinutes, 'minute')}. Check its route, then retry the task.`),
   );
 
-  const spent = { tokens: 0, costUsd: 0, calls: 0 };
+  const spent = { tokens: 0, costUsd: 0, calls: 0, reports: 0 };
   // Since the last edit: running the tests again after a change is no loop.
   const repeats = new Map<string, number>();
   return {
     alive: () => silence.restart(),
+    reported() {
+      if (++spent.reports > MAX_REPORTS)
+        stop(`The agent sent more than ${MAX_REPORTS} reports of its calls and usage. Split the task.`);
+    },
     called({ title, activity }, input) {
       const key = hash('sha1', JSON.stringify([title, input]));
       const times = (repeats.get(key) ?? 0) + 1;

@@ -56,11 +56,13 @@ export function openReporter(shift: Shift, taskId: string, stopper: AbortControl
       // Nor would the rest of a note's line be found when the note is deleted.
       const output = end.replace(/^….*\n(?=.)/, '…\n') || undefined;
       append({ type: 'agent.tool', taskId, ...call, title, output });
+      watch.reported();
       if (call.status !== 'running' && call.activity !== 'waiting') watch.called({ ...call, title }, input);
     },
     used(usage) {
       flush();
       append({ type: 'agent.used', taskId, usage });
+      watch.reported();
       watch.used(usage);
     },
     async ask(question) {

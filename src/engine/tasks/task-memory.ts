@@ -18,6 +18,8 @@ import type { Shift } from './office.ts';
 const SHARED_WORDS = 3;
 /** Each costs a turn, and two agents must not keep each other busy for ever. */
 const MAX_DELIVERIES = 2;
+/** One agent must not crowd the project's other notes out. */
+const MAX_NOTES = 100;
 
 /** For an agent without Gomi's tools. It shows no example, which a program that echoes its prompt would seem to return. */
 const HOW_TO_NOTE =
@@ -46,7 +48,9 @@ export function openTaskMemory(shift: Shift, taskId: string, member: Member, rep
         memory.recall(task?.prompt ? own : `${own}\n${request}`, mandate.env, { runId })
       : Promise.resolve({ files: [], notes: [], notices: [] });
 
+  let noted = 0;
   function addNote(draft: NoteDraft): string {
+    if (++noted > MAX_NOTES) return `Not noted: a task adds ${MAX_NOTES} notes at most.`;
     const { notebook, rules } = memory.notes(mandate.env);
     // Only the user corrects, and only their corrections outlast a rejection.
     const kind = draft.kind === 'correction' ? 'finding' : draft.kind;

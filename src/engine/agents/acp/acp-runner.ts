@@ -87,6 +87,9 @@ export async function startAcpProcess(program: AcpProgram, sandbox: Sandbox): Pr
 
   /** A closed connection says nothing of why; the process's status and output do. */
   const explain = async (error: unknown): Promise<never> => {
+    // This end has closed it then, and the process's own complaint would mislead.
+    if (connection.signal.reason instanceof acp.MessageTooLargeError)
+      throw failure('it sent a message of over 32 MiB, which is the limit.');
     if (connection.signal.aborted) await Promise.race([exited, sleep(2000)]);
     if (child.exitCode !== null || child.signalCode) throw exitError(program.name, child, stderr());
     const details = error instanceof acp.RequestError && error.data ? ` ${JSON.stringify(error.data)}` : '';
