@@ -13,7 +13,7 @@ export type Launched = z.infer<typeof launchedSchema>;
 
 /** Hands a target, or none for the last folder, to the server that `gomi` uses, which starts if it is not running. */
 export async function askServer(install: Install, env: NodeJS.ProcessEnv, target?: string): Promise<Launched> {
-  const args = ['--disable-warning=ExperimentalWarning', install.program('cli'), 'open', '--json', '--no-window'];
+  const args = [...install.nodeArguments('cli'), 'open', '--json', '--no-window'];
   const result = await execa(install.node, [...args, ...(target ? ['--', target] : ['--last'])], {
     env,
     extendEnv: false,

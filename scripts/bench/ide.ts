@@ -57,6 +57,8 @@ async function installStock(): Promise<string> {
       await execa('npm', ['install', ...flags], { cwd: path.join(output, dir) });
     }
   });
+  // An installed one has no such package above it. This checkout's would try to download Electron at each start.
+  await write(path.join(output, 'node_modules/electron/index.js'), 'throw new Error("No Electron here");');
   return output;
 }
 

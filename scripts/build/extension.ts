@@ -5,6 +5,7 @@ import product from '../../package.json' with { type: 'json' };
 import manifest from '../../src/extension/manifest.json' with { type: 'json' };
 import { recordPackages } from '../release/bundled-packages.ts';
 import { dist, root } from '../repository.ts';
+import { leanLibraries } from './lean-libraries.ts';
 
 /** Bundles the built-in contribution. Its `webview` folder belongs to another step, and is left alone. */
 export async function bundleExtension(): Promise<void> {
@@ -20,7 +21,7 @@ export async function bundleExtension(): Promise<void> {
     external: ['vscode'],
     // Only `thisInstall` uses import.meta, and the extension finds the product from its own path instead.
     logOverride: { 'empty-import-meta': 'silent' },
-    plugins: [recordPackages('extension')],
+    plugins: [leanLibraries, recordPackages('extension')],
     logLevel: 'warning',
   });
   await writeFile(path.join(dist.extension, 'package.json'), JSON.stringify({ ...manifest, version: product.version }));

@@ -4,6 +4,7 @@ import { build } from 'esbuild';
 import { PROGRAMS } from '../../src/platform/install.ts';
 import { recordPackages } from '../release/bundled-packages.ts';
 import { dist, root } from '../repository.ts';
+import { leanLibraries } from './lean-libraries.ts';
 
 /** Bundles each of Gomi's programs into `lib/`, and copies the launcher and the resources beside them. */
 export async function bundlePrograms(): Promise<void> {
@@ -25,7 +26,7 @@ export async function bundlePrograms(): Promise<void> {
     banner: {
       js: "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);",
     },
-    plugins: [recordPackages('lib')],
+    plugins: [leanLibraries, recordPackages('lib')],
     logLevel: 'warning',
   });
   // The system keyring is reached through a native module, which cannot be bundled.

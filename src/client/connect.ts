@@ -53,7 +53,7 @@ async function greetEngine({
   const home = gomiHome(env);
   const stateDir = workspaceStateDir(home, workspace);
   const socket = await connectOrSpawn(stateDir, (log) =>
-    spawn(install.node, ['--disable-warning=ExperimentalWarning', install.program('engine'), workspace], {
+    spawn(install.node, [...install.nodeArguments('engine'), workspace], {
       cwd: home,
       env: { ...env, GOMI_HOME: home },
       detached: true,

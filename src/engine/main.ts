@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { existsSync, mkdirSync, rmSync, watch } from 'node:fs';
 import path from 'node:path';
 import { messageOf } from '../common/errors.ts';
+import { giveBackMemory, STARTED_MS } from '../platform/give-back-memory.ts';
 import { engineAddress, gomiHome, workspaceStateDir } from '../platform/home.ts';
 import { thisInstall } from '../platform/install.ts';
 import { requirePrograms } from '../platform/programs.ts';
@@ -39,6 +40,8 @@ async function main(workspace: string): Promise<void> {
   const idle = setTimeout(() => (engine.isIdle() ? exit() : idle.refresh()), IDLE_MS);
   const afterWindow = setTimeout(() => engine.wasLeftByWindow() && engine.isIdle() && exit(), AFTER_WINDOW_MS);
   server.on('connection', (socket) => socket.once('close', () => [idle, afterWindow].map((timer) => timer.refresh())));
+  const quiet = setTimeout(giveBackMemory, STARTED_MS);
+  log.listen(() => quiet.refresh());
   process.on('SIGTERM', exit);
   watch(stateDir, (event) => event === 'rename' && !existsSync(logFile) && process.exit(0));
 }

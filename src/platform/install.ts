@@ -36,10 +36,13 @@ export interface Install {
   /** Its version, and where it looks for updates. */
   release: string;
   program(name: keyof typeof PROGRAMS): string;
+  /** What `node` needs to run one of them. */
+  nodeArguments(name: keyof typeof PROGRAMS): string[];
 }
 
 export function installAt(root: string): Install {
   const executable = (name: string): string => (process.platform === 'win32' ? `${name}.exe` : name);
+  const program: Install['program'] = (name) => path.join(root, 'lib', `${name}.mjs`);
   return {
     root,
     launcher: path.join(root, 'bin', process.platform === 'win32' ? 'gomi.cmd' : 'gomi'),
@@ -52,7 +55,8 @@ export function installAt(root: string): Install {
     resources: path.join(root, 'resources'),
     notices: path.join(root, 'THIRD-PARTY-NOTICES.txt'),
     release: path.join(root, 'release.json'),
-    program: (name) => path.join(root, 'lib', `${name}.mjs`),
+    program,
+    nodeArguments: (name) => ['--disable-warning=ExperimentalWarning', program(name)],
   };
 }
 

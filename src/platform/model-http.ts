@@ -1,5 +1,5 @@
 // One request to a model's server: the key, the client's proxy, and errors that say what to do.
-import { EnvHttpProxyAgent, fetch, type RequestInit, type Response } from 'undici';
+import type { EnvHttpProxyAgent, RequestInit, Response } from 'undici';
 import { messageOf } from '../common/errors.ts';
 import type { ModelServer } from './model-endpoint.ts';
 
@@ -15,12 +15,14 @@ function proxiesOf(env: NodeJS.ProcessEnv): { httpProxy: string; httpsProxy: str
 const dispatchers = new Map<string, EnvHttpProxyAgent>();
 
 /** A fetch through the proxy that `env` names, which is the client's and not this process's. It has no time limit. */
-export function httpFetch(url: string, init: RequestInit, env: NodeJS.ProcessEnv): Promise<Response> {
+export async function httpFetch(url: string, init: RequestInit, env: NodeJS.ProcessEnv): Promise<Response> {
+  const undici = await import('./http-client.ts');
   const proxies = proxiesOf(env);
   const key = JSON.stringify(proxies);
-  const dispatcher = dispatchers.get(key) ?? new EnvHttpProxyAgent({ ...proxies, headersTimeout: 0, bodyTimeout: 0 });
+  const dispatcher =
+    dispatchers.get(key) ?? new undici.EnvHttpProxyAgent({ ...proxies, headersTimeout: 0, bodyTimeout: 0 });
   dispatchers.set(key, dispatcher);
-  return fetch(url, { ...init, dispatcher });
+  return undici.fetch(url, { ...init, dispatcher });
 }
 
 /** The host of the proxy that requests to this URL take, unless NO_PROXY exempts it. */

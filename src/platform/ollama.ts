@@ -1,6 +1,6 @@
 // Ollama's native API behind OpenAI's chat format. Only the native one takes a context size; the other cuts silently.
 import { randomUUID } from 'node:crypto';
-import { Response } from 'undici';
+import type { Response } from 'undici';
 import { z } from 'zod';
 import { parseAs } from '../common/parse.ts';
 import { linesOf } from './body-lines.ts';
@@ -59,12 +59,12 @@ export async function postToOllama(
   const { path, tokens, signal } = request;
   const { model, baseUrl } = endpoint;
   const context = await ollamaContext(endpoint, signal, env);
-  if (context instanceof Response) return context;
+  if ('ok' in context) return context;
   const { most, forReply } = context;
   if (tokens + MIN_REPLY_TOKENS > most) {
     // In the words by which an agent knows to shorten its conversation.
     const error = `This model's maximum context length is ${most} tokens, and the request needs about ${tokens + MIN_REPLY_TOKENS}`;
-    return Response.json({ error }, { status: 400 });
+    return (await import('./http-client.ts')).Response.json({ error }, { status: 400 });
   }
   const key = `${baseUrl} ${model}`;
   const size = Math.min(most, Math.max(2 ** Math.ceil(Math.log2(tokens + forReply)), lastSizes.get(key) ?? 0));
@@ -134,7 +134,8 @@ export async function chatWithOllama(
     env,
   );
   if (!response.ok) return response;
-  return new Response(asEvents(response), {
+  const undici = await import('./http-client.ts');
+  return new undici.Response(asEvents(response), {
     headers: { 'content-type': 'text/event-stream' },
   });
 }

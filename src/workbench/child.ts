@@ -1,8 +1,7 @@
 // Loaded first in each process that Code - OSS forks: the extension hosts, the file watchers and the terminals' host.
 import { enableCompileCache, flushCompileCache } from 'node:module';
+import { giveBackMemory, STARTED_MS } from '../platform/give-back-memory.ts';
 
-/** By then the built-in extensions have loaded. */
-const STARTED_MS = 10_000;
 /** Time for extensions to deactivate. */
 const LAST_WORDS_MS = 5000;
 
@@ -12,7 +11,10 @@ process.execArgv = process.execArgv.filter((flag) => !flag.includes(import.meta.
 const cache = new URL(import.meta.url).searchParams.get('cache');
 if (cache) enableCompileCache(cache);
 // Node writes the cache at a normal exit, but these processes are usually killed.
-setTimeout(flushCompileCache, STARTED_MS).unref();
+setTimeout(() => {
+  flushCompileCache();
+  giveBackMemory();
+}, STARTED_MS).unref();
 
 // An extension host whose window closed while it was starting would wait for that window for hours.
 process.once('disconnect', () => setTimeout(() => process.kill(process.pid, 'SIGKILL'), LAST_WORDS_MS).unref());

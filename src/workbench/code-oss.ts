@@ -5,6 +5,7 @@ import { enableCompileCache } from 'node:module';
 import path from 'node:path';
 import type { Duplex } from 'node:stream';
 import { pathToFileURL } from 'node:url';
+import { giveBackMemory, STARTED_MS } from '../platform/give-back-memory.ts';
 import type { Install } from '../platform/install.ts';
 
 /** Upstream's server, without a listener or any authentication of its own. */
@@ -28,6 +29,11 @@ export async function loadCodeOss(install: Install, dir: string): Promise<CodeOs
   process.execArgv.push(`--import=${child.href}`);
   // Upstream logs to standard output, where `gomi serve` promises one line.
   globalThis.console = new Console(createWriteStream(path.join(dir, 'console.log'), { mode: 0o600 }));
+
+  // An import of `http` reads whatever it lists, and these three would load a whole HTTP client for nothing.
+  for (const name of ['WebSocket', 'CloseEvent', 'MessageEvent'])
+    Object.defineProperty(process.getBuiltinModule('node:http'), name, { enumerable: false });
+  setTimeout(giveBackMemory, STARTED_MS).unref();
 
   // Without this variable, importing the module starts upstream's own listener.
   process.env.CODE_SERVER_PARENT_PID = String(process.pid);

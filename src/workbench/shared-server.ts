@@ -16,8 +16,8 @@ import { workbenchDir } from './workbench-dir.ts';
 import type { Launch, Launched } from './windows.ts';
 
 const START_TIMEOUT_MS = 60_000;
-/** The server's processes inherit these. Left alone, each keeps the young generation that its start made it grow. */
-const NODE_FLAGS = ['--disable-warning=ExperimentalWarning', '--max-semi-space-size=2'];
+/** The server's processes inherit this. Left alone, each keeps the young generation that its start made it grow. */
+const SMALL_HEAP = '--max-semi-space-size=2';
 
 const isModelSetting = (name: string): boolean => name.startsWith('GOMI_CLOUD_LLM_');
 
@@ -93,7 +93,7 @@ export async function launchInServer(install: Install, home: string, launch: Lau
     // It exits with 0 when another holds the lock, which may be starting or on its way out.
     if (!server || server.exitCode === 0) {
       const log = openSync(logFile, 'w', 0o600);
-      server = spawn(install.node, [...NODE_FLAGS, install.program('workbench')], {
+      server = spawn(install.node, [SMALL_HEAP, ...install.nodeArguments('workbench')], {
         cwd: home,
         env: { ...process.env, GOMI_HOME: home, GOMI_SERVE_PORT: undefined },
         detached: true,

@@ -60,7 +60,7 @@ test('a client that waits for the user hears of it, so that it does not give up'
   onTestFinished(() => void vi.useRealTimers());
   const answer = Promise.withResolvers<string>();
   const askUser = () => (vi.advanceTimersByTime(30_000), answer.promise);
-  const server = http.createServer(officeTools({ askUser } as any)).listen(0, '127.0.0.1');
+  const server = http.createServer(await officeTools({ askUser } as any)).listen(0, '127.0.0.1');
   await once(server, 'listening');
   const client = new Client({ name: 'test', version: '1' });
   onTestFinished(() => client.close().finally(() => server.close()));

@@ -1,6 +1,4 @@
 import type { RequestListener } from 'node:http';
-import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
-import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
 import { z } from 'zod';
 import { MEMORY_TOOLS, type NoteDraft } from '../../common/memory.ts';
 
@@ -15,7 +13,12 @@ export interface OfficeActions {
 const reply = (text: string): { content: { type: 'text'; text: string }[] } => ({ content: [{ type: 'text', text }] });
 
 /** The MCP server through which one task's agent talks to the user and the team. */
-export function officeTools(actions: OfficeActions): RequestListener {
+export async function officeTools(actions: OfficeActions): Promise<RequestListener> {
+  // On first use, so that an engine with no run starts sooner and stays smaller.
+  const [{ McpServer }, { StreamableHTTPServerTransport }] = await Promise.all([
+    import('@modelcontextprotocol/sdk/server/mcp.js'),
+    import('@modelcontextprotocol/sdk/server/streamableHttp.js'),
+  ]);
   return (request, response) => {
     if (request.method !== 'POST') return void response.writeHead(405).end();
     // Stateless: a server and a transport for each request.

@@ -10,7 +10,7 @@ import { askOverHttp, modelAgent, type Ask } from './model/model-runner.ts';
 import { ollamaDoor } from '../relay/ollama-door.ts';
 import { ompLoginEndpoint } from './omp/omp-login.ts';
 import { furnishingOf, launchOf, notInstalled } from './launch.ts';
-import { startAcpAgent } from './acp/acp-runner.ts';
+import type { AcpProgram } from './acp/acp-runner.ts';
 import type { AgentSetting, Runner } from '../desks/agent.ts';
 import { commandAgent, runCommand, type Command } from './command/command-runner.ts';
 import { ompRunner } from './omp/omp-runner.ts';
@@ -32,16 +32,21 @@ const withMcpServers = (runner: Runner, { mcpServers }: UserSettings): Runner =>
   },
 });
 
+/** ACP's library is loaded on first use, so that an engine with no run starts sooner and stays smaller. */
+const startAcp =
+  (program: AcpProgram): Runner['start'] =>
+  async ({ sandbox }, context) =>
+    (await import('./acp/acp-runner.ts')).startAcpAgent(program, sandbox, context);
+
 const RUNNERS: Record<Command['runner'], MakeRunner> = {
   demo(_, { install }) {
-    const program = { name: 'The demo', argv: [install.node, install.program('demo-agent')] };
-    return { start: ({ sandbox }, context) => startAcpAgent(program, sandbox, context) };
+    const program = { name: 'The demo', argv: [install.node, ...install.nodeArguments('demo-agent')] };
+    return { start: startAcp(program) };
   },
   omp: (route, setting, settings) => withMcpServers(ompRunner(modelOf(route, setting, settings), setting), settings),
   acp(route, setting, settings) {
     const program = { name: route.title, ...launchOf(route, setting), route };
-    const start: Runner['start'] = ({ sandbox }, context) => startAcpAgent(program, sandbox, context);
-    return withMcpServers({ ...furnishingOf(route, setting, settings), start }, settings);
+    return withMcpServers({ ...furnishingOf(route, setting, settings), start: startAcp(program) }, settings);
   },
   command: (route, setting, settings) => ({
     ...furnishingOf(route, setting, settings),

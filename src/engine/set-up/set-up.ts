@@ -89,7 +89,7 @@ async function tryRoute(office: Office, name: string, settings: UserSettings, ca
   );
   desk.serve(
     '/mcp',
-    officeTools({
+    await officeTools({
       askUser: async () => 'Nobody is here.',
       addNote: () => 'Not kept.',
       searchMemory: async () => 'Nothing.',

@@ -125,7 +125,7 @@ async function converse<T>(
   const memory = openTaskMemory(shift, taskId, member, reporter);
   const snapshot = await visibleTree(office, office.log.run(runId).snapshot ?? tree);
   const instructions = secrets.redact(await instructionsFor(office, member, snapshot));
-  const tools = officeTools({
+  const tools = await officeTools({
     askUser: async (text, options) => secrets.redact(await reporter.ask({ kind: 'agent', text, options })),
     ...memory,
   });

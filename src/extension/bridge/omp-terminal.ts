@@ -26,8 +26,7 @@ export function registerOmpTerminal(
       shellPath: install.node,
       // No --trust: after a restart the terminal is started again from these, and the trust may be gone by then.
       shellArgs: [
-        '--disable-warning=ExperimentalWarning',
-        install.program('cli'),
+        ...install.nodeArguments('cli'),
         'omp',
         '--hold',
         ...(settings.get('reviewEdits') === false ? ['--accept-edits'] : []),

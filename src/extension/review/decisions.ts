@@ -104,14 +104,7 @@ export async function tryIt(review: Review, install: Install): Promise<void> {
       iconPath: new vscode.ThemeIcon('beaker'),
       cwd: review.folder,
       shellPath: install.node,
-      shellArgs: [
-        '--disable-warning=ExperimentalWarning',
-        install.program('cli'),
-        'try',
-        review.runId,
-        '--dir',
-        review.folder,
-      ],
+      shellArgs: [...install.nodeArguments('cli'), 'try', review.runId, '--dir', review.folder],
     })
     .show();
 }

@@ -6,7 +6,6 @@ import { tail } from '../../../common/text.ts';
 import type { ModelEndpoint } from '../../../platform/model-endpoint.ts';
 import type { Resident } from '../../desks/desk.ts';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
-import { startAcpProcess } from '../acp/acp-runner.ts';
 import type { AgentSetting, Runner } from '../../desks/agent.ts';
 import { openModelRelay } from '../../relay/model-relay.ts';
 import { OMP_PROVIDERS } from './omp-providers.ts';
@@ -126,6 +125,7 @@ async function startOmp(endpoint: ModelEndpoint, sandbox: Sandbox, setting: Agen
     // Bash, whatever the user's shell is, without the profile that would reset PATH or the promise of OMP's own utilities.
     ...(terminals && { SHELL: '', PI_BASH_NO_LOGIN: '1', PI_DISABLE_UUTILS_BUILTINS: '1' }),
   };
+  const { startAcpProcess } = await import('../acp/acp-runner.ts');
   const omp = await startAcpProcess({ name: 'OMP', argv, env, instructed: true, terminals }, sandbox);
   const own = new Set(await readdir(outside));
   return {

@@ -89,7 +89,7 @@ export async function openBubblewrap(options: SandboxOptions, cleanup: AsyncDisp
     const layers = path.join(scratch, overlays ? 'overlays' : 'copies');
     const files = await prepareFileSystem(options, { ...folders, layers }, { overlays, replaced });
     const changedSinceMounting = markTime(path.join(scratch, 'mounted'));
-    const init = [install.node, '--disable-sigusr1', install.program('sandbox-init')];
+    const init = [install.node, '--disable-sigusr1', ...install.nodeArguments('sandbox-init')];
     const supervisor = await startSupervisor(bwrap, [...NAMESPACES, ...files.args, '--chdir', '/', ...init], doors, {
       type: 'start',
       doors: path.join(OWN_FILES, 'doors'),
