@@ -101,6 +101,19 @@ test('refuses a wrong token, an oversize message and a web page, and goes on ser
   expect(await (await connect()).call('getOpenEditors')).toMatchObject({ result: { editors: [] } });
 });
 
+test('refuses more connections, open requests and diagnostics than its limits', async () => {
+  const { open, connect, dir } = await setUp();
+  const { socket, call } = await connect();
+  expect((await call('getDiagnostics', { limit: 10_001 })).error.message).toContain('10,000 at most');
+  for (let count = 1; count < 64; count++) await open();
+  await expect(open()).rejects.toThrow(/ECONNRESET|hang up/);
+  for (let id = 0; id < 256; id++) {
+    const params = { uri: `file://${dir}/${id}.txt`, newText: 'new' };
+    socket.send(JSON.stringify({ jsonrpc: '2.0', id, method: 'openDiff', params }));
+  }
+  expect((await call('getOpenEditors')).error.message).toContain('256 requests are open');
+});
+
 test('answers every bad request with its error', async () => {
   const { open, select } = await setUp();
   const { socket, call, received } = await open();

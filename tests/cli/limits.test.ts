@@ -89,6 +89,18 @@ test('an agent that floods the log, or sends a message without an end, is stoppe
   expect(await errorOn('endless')).toContain('over 32 MiB');
 });
 
+test("a task's notes are limited, and its agent is told", async () => {
+  const notes = `for (let id = 0; id <= 100; id++) {
+    const params = { name: 'add_note', arguments: { text: 'The same note' } };
+    const headers = { 'content-type': 'application/json', accept: 'application/json, text/event-stream' };
+    const body = JSON.stringify({ jsonrpc: '2.0', id, method: 'tools/call', params });
+    const answer = await (await fetch('http://127.0.0.1:61081/mcp', { method: 'POST', headers, body })).text();
+    if (answer.includes('Not noted')) console.log(id, answer);
+  }`;
+  const run = await withGomi(tempDir({ 'notes.mjs': notes })).runPlan([task('a')], 'node notes.mjs');
+  expect(run.report).toMatch(/^100 .*a task adds 100 notes at most/s);
+});
+
 test('messages within the limit pass unchanged, however they are cut', async () => {
   const body = fc.string({ unit: fc.constantFrom('é', '\r\n\r\n', 'Content-Length: 9999999999') });
   await fc.assert(
