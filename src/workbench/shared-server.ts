@@ -1,25 +1,26 @@
 // One server for each GOMI_HOME holds every window. A later `gomi DIR` finds it through a private local socket.
-import { spawn, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
-import { closeSync, openSync, readFileSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import net from 'node:net';
 import path from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
 import { createInterface } from 'node:readline';
 import { json } from 'node:stream/consumers';
-import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate } from 'node:timers/promises';
 import { messageOf } from '../common/errors.ts';
+import { ROUTES } from '../common/routes.ts';
+import { reachOrStart, START_TIMEOUT_MS } from '../platform/daemon.ts';
 import { engineAddress } from '../platform/home.ts';
 import type { Install } from '../platform/install.ts';
 import type { Front } from './front.ts';
 import { workbenchDir } from './workbench-dir.ts';
 import type { Launch, Launched } from './windows.ts';
 
-const START_TIMEOUT_MS = 60_000;
 /** The server's processes inherit this. Left alone, each keeps the young generation that its start made it grow. */
 const SMALL_HEAP = '--max-semi-space-size=2';
 
-const isModelSetting = (name: string): boolean => name.startsWith('GOMI_CLOUD_LLM_');
+const isModelSetting = (name: string): boolean =>
+  Object.values(ROUTES).some(({ variables }) => variables && name.startsWith(`${variables}_`));
 
 /** Held for the life of the process; the system releases it however that ends. */
 let lock: DatabaseSync | undefined;
@@ -77,35 +78,12 @@ const isFromLauncher = ({ target }: Launch): boolean =>
 
 /** Hands a launch to the server of this terminal's window, or to the shared one, which is started if there is none. */
 export async function launchInServer(install: Install, home: string, launch: Launch): Promise<Launched> {
-  const logFile = path.join(workbenchDir(home), 'server.log');
-  const deadline = Date.now() + START_TIMEOUT_MS;
-  let server: ChildProcess | undefined;
-  let reply = process.env.GOMI_SERVE_PORT
-    ? await ask(launchSocket(home, process.env.GOMI_SERVE_PORT), launch)
-    : undefined;
-  while (!(reply ??= await ask(launchSocket(home), launch))) {
-    if (Date.now() > deadline) {
-      throw new Error(`The IDE did not answer within ${START_TIMEOUT_MS / 1000} s. See ${logFile}.`);
-    }
-    if (server?.exitCode || server?.signalCode) {
-      throw new Error(`The IDE could not start: ${readFileSync(logFile, 'utf8').trim().split('\n').at(-1)}`);
-    }
-    // It exits with 0 when another holds the lock, which may be starting or on its way out.
-    if (!server || server.exitCode === 0) {
-      const log = openSync(logFile, 'w', 0o600);
-      server = spawn(install.node, [SMALL_HEAP, ...install.nodeArguments('workbench')], {
-        cwd: home,
-        env: { ...process.env, GOMI_HOME: home, GOMI_SERVE_PORT: undefined },
-        detached: true,
-        windowsHide: true,
-        stdio: ['ignore', log, log],
-      });
-      closeSync(log);
-      await once(server, 'spawn');
-      server.unref();
-    }
-    await sleep(10);
-  }
+  const { GOMI_SERVE_PORT: port, ...env } = process.env;
+  const argv = [install.node, SMALL_HEAP, ...install.nodeArguments('workbench')] as const;
+  const log = { file: path.join(workbenchDir(home), 'server.log'), flags: 'w' } as const;
+  const reply =
+    (port && (await ask(launchSocket(home, port), launch))) ||
+    (await reachOrStart({ name: 'The IDE', argv, home, env, log }, () => ask(launchSocket(home), launch)));
   if ('error' in reply) throw new Error(`The IDE could not open that: ${reply.error}`);
   return reply;
 }

@@ -1,7 +1,10 @@
 import { once } from 'node:events';
+import fs from 'node:fs';
 import net from 'node:net';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { createRpcServer } from '../../src/engine/server/rpc-server.ts';
+import { engineAddress, gomiHome, workspaceStateDir } from '../../src/platform/home.ts';
 import { task, withGomi } from '../support/engine.ts';
 import { readFiles, tempDir } from '../support/files.ts';
 import { SHOP } from '../support/shop.ts';
@@ -117,4 +120,15 @@ test('a warning names its file once', async () => {
     agent,
   );
   expect(stdout).toContain('\nNote: a.txt had its line endings changed');
+});
+
+test('a command ends, with the reason, when the engine refuses its greeting', async () => {
+  const dir = tempDir();
+  const gomi = withGomi(dir);
+  const stateDir = workspaceStateDir(gomiHome(gomi.env), dir);
+  fs.mkdirSync(stateDir, { recursive: true });
+  const hello = () => Promise.reject(new Error('Not today.'));
+  await using engine = createRpcServer(() => ({ hello }) as never).listen(engineAddress(stateDir));
+  await once(engine, 'listening');
+  expect(await gomi.cli('runs')).toMatchObject({ exitCode: 1, stderr: 'gomi: Not today.\n' });
 });

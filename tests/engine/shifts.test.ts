@@ -1,6 +1,9 @@
 import { expect, test } from 'vitest';
+import { openEventLog } from '../../src/engine/log/event-log.ts';
+import { isGuarded } from '../../src/engine/tasks/attend.ts';
+import { gomiHome, workspaceStateDir } from '../../src/platform/home.ts';
 import { byTask, task, withGomi } from '../support/engine.ts';
-import { tempDir } from '../support/files.ts';
+import { tempDir, writeFiles } from '../support/files.ts';
 
 const start = (command: string, more: object) => ({
   request: 'Do it',
@@ -29,4 +32,25 @@ test('a second plan does not ask for the check a second time', async () => {
   expect(questions).toHaveLength(1);
   await engine.call('question.answer', { runId, questionId: questions[0]!.id, answer: 'No check' });
   await engine.until(runId, (run) => run.status === 'proposed');
+});
+
+test("the client's own policy file forbids unconfined agents, whoever started the engine", () => {
+  const dir = tempDir({ 'policy.json': '{"allowUnconfined": false}' });
+  const log = openEventLog(`${dir}/events.db`)!;
+  log.changeSettings({ allowUnconfined: true });
+  const office = { confinement: 'none', log } as const;
+  expect([isGuarded(office, {}), isGuarded(office, { GOMI_POLICY_FILE: `${dir}/policy.json` })]).toEqual([false, true]);
+  log.close();
+});
+
+test('notes that cannot be opened do not cost a task its finished work', async () => {
+  const dir = tempDir();
+  const gomi = withGomi(dir);
+  writeFiles(workspaceStateDir(gomiHome(gomi.env), dir), { 'notes.db': 'not a database' });
+  const run = await gomi.runPlan([task('a')], `touch a; echo '{"summary": "Done", "findings": ["Use tabs"]}'`);
+  expect(run).toMatchObject({
+    status: 'proposed',
+    files: [{ path: 'a' }],
+    report: expect.stringContaining('Use tabs'),
+  });
 });

@@ -77,7 +77,7 @@ async function noteOnWithheld({ changes, log }: Checker['office']): Promise<stri
 
 /** A check runs code that agents wrote, so without a sandbox it needs the user's word each time. */
 async function mayRun({ office, runId, mandate, signal }: Checker, command: string): Promise<boolean> {
-  if (!isGuarded(office)) return true;
+  if (!isGuarded(office, mandate.env)) return true;
   const text = `No sandbox works here. Run the check \`${command}\`, and any install before it, with your own rights? It runs code that agents wrote.`;
   if (mandate.unattended)
     throw new Error(`${text}\nUse a terminal, pass --no-check, or run \`gomi config allowUnconfined true\`.`);

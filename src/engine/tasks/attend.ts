@@ -44,15 +44,14 @@ interface Outcome<T> {
 export const routeOf = (run: Pick<Run, 'options' | 'defaultRoute'>, member: Member): Route =>
   run.options.route ?? member.route ?? run.defaultRoute ?? { name: DEMO_ROUTE };
 
-export const isGuarded = ({ confinement, log }: Office): boolean =>
+export const isGuarded = ({ confinement, log }: Pick<Office, 'confinement' | 'log'>, env: Mandate['env']): boolean =>
   confinement === 'none' &&
-  (!log.state().settings.allowUnconfined ||
-    readPolicies(process.env).some(({ allowUnconfined }) => allowUnconfined === false));
+  (!log.state().settings.allowUnconfined || readPolicies(env).some(({ allowUnconfined }) => allowUnconfined === false));
 
 export const settingOf = (office: Office, { env }: Pick<Mandate, 'env'>, role: Role): AgentSetting => ({
   install: office.install,
   env,
-  guarded: isGuarded(office),
+  guarded: isGuarded(office, env),
   readOnly: ROLE_INFO[role].readOnly,
 });
 
@@ -146,7 +145,12 @@ async function converse<T>(
   const outcome = await Promise.race([talk(), stopped.promise]);
   if (MANAGING_TURNS.has(taskId)) return outcome;
   const { summary, findings } = readResult(outcome.summary);
-  for (const finding of findings) memory.addNote({ kind: 'finding', ...finding });
+  try {
+    for (const finding of findings) memory.addNote({ kind: 'finding', ...finding });
+  } catch (error) {
+    // The work is done, and its summary holds the findings all the same.
+    reporter.tool({ callId: 'findings', activity: 'waiting', title: messageOf(error), status: 'failed' });
+  }
   return { ...outcome, summary };
 }
 
