@@ -5,6 +5,8 @@ import type { ModelServer } from './model-endpoint.ts';
 
 /** For requests that no model has to work on. */
 const QUICK_SECONDS = 15;
+/** The longest reply, streamed a token at a time, takes a third of this. */
+const MAX_ANSWER_BYTES = 128 * 1024 ** 2;
 
 function proxiesOf(env: NodeJS.ProcessEnv): { httpProxy: string; httpsProxy: string; noProxy: string } {
   const variable = (name: string): string => env[name] || env[name.toUpperCase()] || '';
@@ -20,7 +22,8 @@ export async function httpFetch(url: string, init: RequestInit, env: NodeJS.Proc
   const proxies = proxiesOf(env);
   const key = JSON.stringify(proxies);
   const dispatcher =
-    dispatchers.get(key) ?? new undici.EnvHttpProxyAgent({ ...proxies, headersTimeout: 0, bodyTimeout: 0 });
+    dispatchers.get(key) ??
+    new undici.EnvHttpProxyAgent({ ...proxies, headersTimeout: 0, bodyTimeout: 0, maxResponseSize: MAX_ANSWER_BYTES });
   dispatchers.set(key, dispatcher);
   return undici.fetch(url, { ...init, dispatcher });
 }

@@ -7,6 +7,8 @@ import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { boundedFrames } from '../../src/engine/server/frames.ts';
 import { engineAddress, workspaceStateDir } from '../../src/platform/home.ts';
+import { httpFetch } from '../../src/platform/model-http.ts';
+import { serve } from '../routes/support.ts';
 import { task, withGomi } from '../support/engine.ts';
 import { tempDir } from '../support/files.ts';
 
@@ -99,6 +101,15 @@ test("a task's notes are limited, and its agent is told", async () => {
   }`;
   const run = await withGomi(tempDir({ 'notes.mjs': notes })).runPlan([task('a')], 'node notes.mjs');
   expect(run.report).toMatch(/^100 .*a task adds 100 notes at most/s);
+});
+
+test("a model server's answer without an end is cut off", async () => {
+  const piece = Buffer.alloc(2 ** 20);
+  const url = await serve((_, response) => response.on('drain', () => response.write(piece)).write(piece));
+  const { body } = await httpFetch(url, {}, {});
+  await expect(body!.pipeTo(new WritableStream())).rejects.toMatchObject({
+    cause: { code: 'UND_ERR_RES_EXCEEDED_MAX_SIZE' },
+  });
 });
 
 test('messages within the limit pass unchanged, however they are cut', async () => {
