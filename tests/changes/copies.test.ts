@@ -76,12 +76,12 @@ describe('private copies', () => {
     expect(readFiles(scratch)).toEqual({ marker: 'outside\n', 'objects/x': '' });
   });
 
-  test('what is left out is listed, a folder once', async () => {
-    const { propose } = await setUp({ '.gitignore': 'dist\n*.log\n', kept: 'x\n' });
+  test('what is left out is listed, a folder once, and a tool’s cache not at all', async () => {
+    const { propose } = await setUp({ '.gitignore': 'dist\n*.log\n__pycache__\n', kept: 'x\n' });
     const { proposal } =
       await propose(`echo K=1 > .env; echo K= > .env.example; mkdir -p dist/a .venv/bin node_modules/p sub
       echo > dist/a/1; echo > dist/2; echo > node_modules/p/i; echo > x.log; rm kept; mkfifo kept; truncate -s 2G big
-      cd sub; git init -q; echo > f`);
+      mkdir __pycache__; echo > __pycache__/a.pyc; cd sub; git init -q; echo > f`);
     expect(proposal.files.map(({ path }) => path)).toEqual(['.env.example', 'sub/f']);
     expect(proposal.leftOut.map(({ path, reason }) => `${path} ${reason}`)).toEqual([
       '.env secret',
