@@ -26,3 +26,6 @@ export type FromPage = { type: 'focus' } | { type: 'link'; url: string };
 /** Commands that the page gives the contribution. */
 export const NEXT_ERRAND = '_gomi.window.nextErrand';
 export const WARN_ON_CLOSE = '_gomi.window.warnOnClose';
+
+/** An event of the extension host's `process`, with whether its window is connected. The host outlives a crashed one. */
+export const WINDOW_PRESENCE = 'gomi:window-presence';

@@ -5,6 +5,7 @@ import { messageOf } from '../common/errors.ts';
 import type { GomiEvent } from '../common/events.ts';
 import { reduce } from '../common/reducer.ts';
 import { EMPTY_STATE, type WorkspaceState } from '../common/state.ts';
+import { WINDOW_PRESENCE } from '../common/window-protocol.ts';
 import type { Install } from '../platform/install.ts';
 import { liveWorkspace } from './window/live-workspace.ts';
 import { editorOf } from './window/unsaved-buffers.ts';
@@ -41,6 +42,7 @@ export function openFolderEngine(install: Install, folder: vscode.WorkspaceFolde
   let retry: NodeJS.Timeout | undefined;
   let retryMs = FIRST_RETRY_MS;
   let disposed = false;
+  let hasWindow = true;
 
   const setStatus = (next: ConnectionStatus): void => statuses.fire((status = next));
 
@@ -48,6 +50,7 @@ export function openFolderEngine(install: Install, folder: vscode.WorkspaceFolde
     connection = undefined;
     if (disposed) return;
     setStatus(next);
+    if (!hasWindow) return;
     retry = setTimeout(() => void connected(), retryMs);
     retryMs = Math.min(retryMs * 2, LONGEST_RETRY_MS);
   }
@@ -82,6 +85,7 @@ export function openFolderEngine(install: Install, folder: vscode.WorkspaceFolde
 
   function connected(): Promise<EngineClient> {
     if (disposed) return Promise.reject(new Error(`${folder.name} is no longer open in this window.`));
+    if (!hasWindow) return Promise.reject(new Error('This window has lost its connection to the IDE.'));
     if (!connection) {
       clearTimeout(retry);
       connection = connect();
@@ -90,6 +94,20 @@ export function openFolderEngine(install: Install, folder: vscode.WorkspaceFolde
     return connection;
   }
 
+  function disconnect(): void {
+    clearTimeout(retry);
+    connection?.then((client) => client.close()).catch(() => {});
+  }
+
+  /** Without its window this host cannot answer for the editors, and the engine would wait for it at every step. */
+  function onPresence(isPresent: boolean): void {
+    if (isPresent === hasWindow) return;
+    hasWindow = isPresent;
+    if (isPresent) void connected();
+    else disconnect();
+  }
+
+  process.on(WINDOW_PRESENCE, onPresence);
   void connected();
   return {
     folder,
@@ -108,8 +126,8 @@ export function openFolderEngine(install: Install, folder: vscode.WorkspaceFolde
     onStatus: statuses.event,
     dispose() {
       disposed = true;
-      clearTimeout(retry);
-      connection?.then((client) => client.close()).catch(() => {});
+      process.off(WINDOW_PRESENCE, onPresence);
+      disconnect();
       events.dispose();
       statuses.dispose();
     },
