@@ -6,6 +6,8 @@ import type { Editor } from '../../src/common/engine-api.ts';
 import { git, readFiles, writeFiles } from '../support/files.ts';
 
 export const FILES = ['a', 'b', 'src/c', 'src/d', 'src/deep/e'];
+/** Only the real window edits it. */
+export const TYPED_FILE = 'typed.txt';
 const RULE = '---\n';
 
 /** By path, what the agents have written: the part below the rule, or the whole of a file that they have made. */
@@ -22,7 +24,7 @@ export function openProject(dir: string) {
   git(dir, 'init');
   git(dir, 'add', '--all');
   git(dir, 'commit', '--message=Start');
-  writeFiles(dir, { '.env': 'KEY=made-up\n' });
+  writeFiles(dir, { '.env': 'KEY=made-up\n', [TYPED_FILE]: 'saved\n' });
   const others = Object.fromEntries(Object.entries(readFiles(dir)).filter(([file]) => !FILES.includes(file)));
 
   const editor: Editor = {

@@ -2,7 +2,8 @@
 // workspace is compared with a model, and the engine must have left no process, no copy and no run that never ends.
 // The seed fixes what is done; where exactly a kill lands depends on the machine.
 //
-// A window is played by a client that holds an unsaved buffer. Most agents are shell lines; the rest are the bundled OMP.
+// Two windows are open: a real one, and a client with a buffer that the agents' work goes into, whose text is known at
+// every moment. Most agents are shell lines; the rest are the bundled OMP.
 // It runs through `runIsolated`, so the only processes that it can see, and kill, are its own.
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
@@ -18,6 +19,7 @@ import { workspaceStateDir } from '../../src/platform/home.ts';
 import { envWithHome, otherProcesses, smallDisk } from '../support/isolated.ts';
 import { BREAKS, startBrokenModel } from './broken-model.ts';
 import { FILES, openProject, workIn, type Work } from './project.ts';
+import { isOfIde, startRealWindow } from './real-window.ts';
 
 const PATIENCE_MS = 180_000;
 /** Six that wait in the pool, and nine at idle desks. */
@@ -36,6 +38,8 @@ const DECISION_FAULTS = [
   'process',
 ] as const;
 const MODEL_EVERY = 13;
+/** A browser takes seconds to come back, so only some of the window's faults kill it. */
+const BROWSER_EVERY = 3;
 
 const { values } = parseArgs({
   options: { runs: { type: 'string', default: '500' }, seed: { type: 'string', default: '1' } },
@@ -69,6 +73,8 @@ const stateDir = workspaceStateDir(home.dir, dir);
 const project = openProject(dir);
 const model = await startBrokenModel();
 const env = { ...envWithHome(home.dir), ...model.env };
+const realWindow = await startRealWindow(dir, env);
+let windowFaults = 0;
 const tally: Record<string, number> = {};
 const note = (what: string) => void (tally[what] = (tally[what] ?? 0) + 1);
 
@@ -118,16 +124,21 @@ function kill(pid: number) {
     // It has just ended by itself.
   }
 }
-const noneLeft = (isLeft: (command: string) => boolean) => {
-  const left = () => otherProcesses().filter(({ command }) => isLeft(command));
+const engineProcesses = () => otherProcesses().filter(({ command }) => !isOfIde(command));
+const noneLeft = (isLeft: (one: { pid: number; command: string }) => boolean) => {
+  const left = () => engineProcesses().filter(isLeft);
   return until(
     () => `Left running: ${JSON.stringify(left())}`,
     () => left().length === 0,
   );
 };
 async function killEngine() {
-  kill((await window()).info.pid);
-  await noneLeft(() => true);
+  const { pid: engine } = (await window()).info;
+  // The real window starts the next engine, which may be on its way already.
+  const started = engineProcesses().filter(({ command }) => !command.includes('engine.mjs'));
+  const orphans = new Set([engine, ...started.map(({ pid }) => pid)]);
+  kill(engine);
+  await noneLeft(({ pid }) => orphans.has(pid));
 }
 
 const diskOf = (fault: string) => (fault === 'home disk' ? home : workspace);
@@ -150,9 +161,10 @@ async function inject(
     await sleep(percent / 10);
   } else await sleep((usualMs[step] * percent) / 100);
   if (fault === 'engine') await killEngine();
+  if (fault === 'window' && windowFaults++ % BROWSER_EVERY === 0) realWindow.kill();
   if (fault === 'window') await closeWindow();
   if (fault === 'process') {
-    const victims = otherProcesses().filter(({ pid }) => pid !== engine);
+    const victims = engineProcesses().filter(({ pid }) => pid !== engine);
     if (victims.length > 0) kill(victims[pick % victims.length]!.pid);
   }
   if (fault.endsWith('disk')) {
@@ -301,7 +313,7 @@ async function play(index: number, round: Round) {
   edit(0);
   const before = project.work();
   const run = await propose(index, round, RUN_FAULTS[index % RUN_FAULTS.length]!);
-  await noneLeft((command) => command.includes(STRAGGLER));
+  await noneLeft(({ command }) => command.includes(STRAGGLER));
   edit(1);
   project.expect(before);
 
@@ -318,6 +330,7 @@ async function play(index: number, round: Round) {
     }
   }
   project.saveBuffer();
+  await realWindow.expectTyping();
   const copies = () => fs.readdirSync(`${stateDir}/copies`);
   await until(
     () => `${copies().length} copies are left.`,
@@ -335,6 +348,7 @@ for (const [index, round] of rounds.entries()) {
   if (index % 25 === 24) console.log(`${index + 1} of ${runs} runs`);
 }
 
+realWindow.kill();
 await killEngine();
 assert.deepEqual(
   (await call('run.list', {})).filter(({ status }) => ['planning', 'working'].includes(status)),
@@ -351,6 +365,7 @@ await until(
 await execa('git', ['--git-dir', `${stateDir}/store.git`, 'fsck', '--no-dangling']);
 await killEngine();
 for (const what of Object.keys(tally).sort()) console.log(`${String(tally[what]).padStart(4)}  ${what}`);
+console.log(`${String(realWindow.kills()).padStart(4)}  kills of the browser`);
 console.log(
   `${String(model.broken()).padStart(4)}  broken replies from the model\nAll held over ${runs} runs of seed ${seed}.`,
 );
