@@ -113,17 +113,21 @@ function linesThatMention(text: string): string {
   return lines;
 }
 
+/** What the scanners have found in the text at hand. */
+const reported: Span[] = [];
+// secretlint's own runner is asynchronous and indexes every line first. Its scanners need only this much of it.
+const context = {
+  createTranslator: () => () => undefined,
+  report: ({ range }: { range: Span }) => void reported.push([...range]),
+} as unknown as SecretLintRuleContext;
+const SCANNERS = SERVICE_RULES.map((rule) => rule.create(context, {}));
+
 function serviceTokens(content: string): Span[] {
-  const spans = FORMATS.flatMap((pattern) => [...content.matchAll(pattern)].map((match) => group(match, 1)));
-  if (!content) return spans;
-  // secretlint's own runner is asynchronous and indexes every line first. Its scanners need only this much of it.
-  const context = {
-    createTranslator: () => () => undefined,
-    report: ({ range }: { range: Span }) => void spans.push([...range]),
-  } as unknown as SecretLintRuleContext;
+  if (!content) return [];
   const source = { content, filePath: 'text' } as SecretLintSourceCode;
-  for (const rule of SERVICE_RULES) void rule.create(context, {}).file?.(source);
-  return spans;
+  for (const scanner of SCANNERS) void scanner.file?.(source);
+  const spans = FORMATS.flatMap((pattern) => [...content.matchAll(pattern)].map((match) => group(match, 1)));
+  return spans.concat(reported.splice(0));
 }
 
 function* assignedValues(text: string): Generator<Span> {

@@ -15,6 +15,9 @@ import { readText, stampNow } from './read-file.ts';
 import { trackFiles } from './tracker.ts';
 
 const COMMIT_EVERY_MS = 3000;
+const BATCH_CHARS = 200_000;
+/** What opening a file costs, so that a batch of empty ones ends too. */
+const CHARS_PER_FILE = 1000;
 const HISTORY_LIFE_MS = 5 * 60_000;
 /** How long after a write the index catches up by itself, so that the next query finds little to do. */
 const SETTLE_MS = 1000;
@@ -104,15 +107,28 @@ export function openCodeIndex({ root, file, hidden }: IndexPlace): CodeIndex {
     return done;
   }
 
+  /** Each step runs on many files before the next begins, so that its tables stay in the processor's cache. */
+  function readBatch(): void {
+    const texts = [];
+    let chars = 0;
+    for (const path of waiting) {
+      waiting.delete(path);
+      const content = readText(root, path);
+      if (content) texts.push({ path, ...content });
+      chars += CHARS_PER_FILE + (content?.text.length ?? 0);
+      if (chars > BATCH_CHARS) break;
+    }
+    const made = texts.map(({ path, stamp, text }) => ({ path, stamp, rows: rowsOf(path, text) }));
+    for (const { path, stamp, rows } of made) store.put(path, stamp, rows);
+  }
+
   function read(): Promise<void> {
     return (reading ??= (async () => {
       let committedAt = performance.now();
-      for (const path of waiting) {
+      while (waiting.size > 0) {
         await breathe();
         if (cancelled) break;
-        if (!waiting.delete(path)) continue;
-        const content = readText(root, path);
-        if (content) store.put(path, content.stamp, rowsOf(path, content.text));
+        readBatch();
         if (performance.now() - committedAt < COMMIT_EVERY_MS) continue;
         store.commit();
         committedAt = performance.now();
