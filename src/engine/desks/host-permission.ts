@@ -29,13 +29,8 @@ export async function allowHost(
   if (decided !== undefined) return decided;
   if (mandate.unattended || log.run(runId).questions.length >= MAX_OPEN_QUESTIONS) return false;
 
-  const remember = (answer: string): void => {
-    const { settings } = log.state();
-    log.appendToWorkspace({
-      type: 'settings.changed',
-      settings: { ...settings, hosts: { ...settings.hosts, [host]: answer === 'Allow' } },
-    });
-  };
+  const remember = (answer: string): void =>
+    log.changeSettings({ hosts: { ...log.state().settings.hosts, [host]: answer === 'Allow' } });
   await questions
     .ask(runId, { kind: 'host', taskId, text, options: ['Allow', 'Deny'] }, signal, remember)
     .catch(() => undefined);

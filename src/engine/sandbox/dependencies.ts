@@ -1,7 +1,7 @@
 import { constants, existsSync, lstatSync, mkdirSync, readlinkSync, symlinkSync } from 'node:fs';
 import { cp, glob, lstat, mkdir, readdir, readFile, readlink, rm, symlink, writeFile } from 'node:fs/promises';
 import path from 'node:path';
-import { entriesOf, isWithin, makeFolderIn, realPath } from './real-paths.ts';
+import { entriesOf, isWithin, makeFolderIn, existingPath } from './real-paths.ts';
 import type { SandboxOptions } from './sandbox.ts';
 import { removeFolder, runTool } from './system-tools.ts';
 
@@ -21,7 +21,7 @@ export function findDependencies({ workspace, copy, ignoredFolders }: SandboxOpt
   for (const folder of ignoredFolders.toSorted()) {
     const source = path.resolve(workspace, folder);
     // A link named node_modules could lead to any folder of the user's.
-    if (!isWithin(source, workspace) || realPath(source) !== source) continue;
+    if (!isWithin(source, workspace) || existingPath(source) !== source) continue;
     if (found.some((outer) => isWithin(source, outer.source))) continue;
     const isEnvironment = ['pyvenv.cfg', 'conda-meta'].some((marker) => existsSync(path.join(source, marker)));
     if (!isEnvironment && !DEPENDENCY_FOLDER.test(folder.replace(/\/$/, ''))) continue;
@@ -61,12 +61,12 @@ export function requireCopied(source: string, { stderr }: { stderr: string }): v
 
 /** Where nothing can be mounted, the dependencies are copied into the copy, for as long as the sandbox lasts. */
 export async function copyDependencies(options: SandboxOptions, cleanup: AsyncDisposableStack): Promise<void> {
-  const copyRoot = realPath(options.copy) ?? options.copy;
+  const copyRoot = existingPath(options.copy) ?? options.copy;
   for (const { source, inCopy } of findDependencies(options)) {
     const parent = path.join(copyRoot, path.relative(options.copy, path.dirname(inCopy)));
     cleanup.defer(async () => {
       // The agent may have put a link in the place of a folder above.
-      if (realPath(path.dirname(inCopy)) === parent) await removeFolder(inCopy);
+      if (existingPath(path.dirname(inCopy)) === parent) await removeFolder(inCopy);
     });
     await copyFolder(source, inCopy);
     await relocate(inCopy, options);
@@ -86,7 +86,7 @@ async function relocate(dir: string, { workspace, copy }: SandboxOptions): Promi
     if (!entry.isSymbolicLink()) continue;
     const link = path.join(entry.parentPath, entry.name);
     const target = await readlink(link);
-    if (!isWithin(target, workspace) || realPath(entry.parentPath) !== realUnder(dir, entry.parentPath)) continue;
+    if (!isWithin(target, workspace) || existingPath(entry.parentPath) !== realUnder(dir, entry.parentPath)) continue;
     await rm(link);
     await symlink(path.join(copy, path.relative(workspace, target)), link, 'junction');
   }
@@ -97,7 +97,7 @@ async function relocate(dir: string, { workspace, copy }: SandboxOptions): Promi
   for await (const name of glob(NAMES_ITS_OWN_PATH, { cwd: dir })) {
     const file = path.join(dir, name);
     const stats = await lstat(file);
-    if (!stats.isFile() || stats.size > MAX_LAUNCHER_BYTES || realPath(file) !== realUnder(dir, file)) continue;
+    if (!stats.isFile() || stats.size > MAX_LAUNCHER_BYTES || existingPath(file) !== realUnder(dir, file)) continue;
     const text = await readFile(file, 'latin1');
     const moved = text.replace(named, () => asBytes(copy));
     if (moved === text || text.includes('\0')) continue;
@@ -108,5 +108,5 @@ async function relocate(dir: string, { workspace, copy }: SandboxOptions): Promi
 
 /** The real path that `file` has if no link lies between `dir` and it. */
 function realUnder(dir: string, file: string): string {
-  return path.join(realPath(dir) ?? dir, path.relative(dir, file));
+  return path.join(existingPath(dir) ?? dir, path.relative(dir, file));
 }

@@ -1,5 +1,5 @@
 import os from 'node:os';
-import { realPath } from './real-paths.ts';
+import { existingPath } from './real-paths.ts';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
@@ -31,7 +31,7 @@ export function allowedEnvironment(env: Environment): Record<string, string> {
   const allowed: Record<string, string> = {};
   for (const [name, value = ''] of Object.entries(env)) {
     if (ALLOWED.has(name.toUpperCase()) || ALLOWED_FAMILY.test(name)) allowed[name] = withoutUrlLogins(value);
-    else if (CERTIFICATE_VARIABLES.includes(name)) allowed[name] = realPath(value) ?? value;
+    else if (CERTIFICATE_VARIABLES.includes(name)) allowed[name] = existingPath(value) ?? value;
   }
   return allowed;
 }
@@ -42,5 +42,5 @@ export function withoutUrlLogins(text: string): string {
 
 export function userHome(env: Environment): string {
   const home = env.HOME || os.homedir();
-  return realPath(home) ?? home;
+  return existingPath(home) ?? home;
 }

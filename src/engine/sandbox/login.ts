@@ -3,7 +3,7 @@ import { cp } from 'node:fs/promises';
 import path from 'node:path';
 import { messageOf } from '../../common/errors.ts';
 import { replacePrivateFile } from '../../platform/replace-file.ts';
-import { filesIn, isWithin, realPath } from './real-paths.ts';
+import { filesIn, isWithin, existingPath } from './real-paths.ts';
 import type { Login } from './sandbox.ts';
 
 const MAX_TOKEN_BYTES = 1 << 20;
@@ -54,7 +54,7 @@ export async function lendLogin(
 /** A text that changes whenever one of the login's files does. */
 export function loginVersion(login: Login | undefined, user: string): string {
   const version = (file: string): string => {
-    const stats = realPath(file) && fs.statSync(file, { bigint: true });
+    const stats = existingPath(file) && fs.statSync(file, { bigint: true });
     if (!stats) return '';
     return [stats.ino, stats.ctimeNs, ...filesIn(file).map(version)].join();
   };
@@ -72,7 +72,7 @@ function readToken(file: string): string | undefined {
   try {
     fd = fs.openSync(file, fs.constants.O_RDONLY | fs.constants.O_NOFOLLOW | fs.constants.O_NONBLOCK);
     const stats = fs.fstatSync(fd);
-    const opened = realPath(process.platform === 'linux' ? `/proc/self/fd/${fd}` : file);
+    const opened = existingPath(process.platform === 'linux' ? `/proc/self/fd/${fd}` : file);
     return stats.isFile() && stats.size <= MAX_TOKEN_BYTES && opened === file
       ? fs.readFileSync(fd, 'latin1')
       : undefined;

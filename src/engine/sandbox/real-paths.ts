@@ -8,7 +8,7 @@ export function isWithin(inner: string, outer: string): boolean {
 }
 
 /** Undefined if the path is relative, missing or out of this user's reach. */
-export function realPath(file: string | undefined): string | undefined {
+export function existingPath(file: string | undefined): string | undefined {
   try {
     return file && path.isAbsolute(file) ? realpathSync.native(file) : undefined;
   } catch {

@@ -2,7 +2,7 @@ import { existsSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { isSecretFile } from '../../privacy/secret-files.ts';
 import { CERTIFICATE_VARIABLES, userHome, type Environment } from './environment.ts';
-import { entriesOf, isWithin, realPath } from './real-paths.ts';
+import { entriesOf, isWithin, existingPath } from './real-paths.ts';
 import type { SandboxOptions } from './sandbox.ts';
 
 /** Version managers, and what they and test tools download: programs, and nothing personal. */
@@ -24,7 +24,7 @@ export function findToolchains({ env, workspace, home }: SandboxOptions, system:
   const isShown = (file: string): boolean =>
     !isWithin(file, user) && !isWithin(file, home) && system.some((dir) => isWithin(file, dir));
   const add = (file: string | undefined): void => {
-    const real = realPath(file);
+    const real = existingPath(file);
     if (!real || isShown(real) || isWithin(real, workspace) || isWithin(real, home)) return;
     if (![user, workspace, '/tmp', '/run', '/var/tmp'].some((hidden) => isWithin(hidden, real))) found.add(real);
   };
@@ -39,12 +39,12 @@ export function findToolchains({ env, workspace, home }: SandboxOptions, system:
 
   for (const name of TOOLCHAINS_IN_HOME) add(path.join(user, name));
   for (const name of [...TOOLCHAIN_VARIABLES, ...CERTIFICATE_VARIABLES]) add(env[name]);
-  for (const bin of new Set(pathEntries(env).flatMap((entry) => realPath(entry) ?? []))) {
+  for (const bin of new Set(pathEntries(env).flatMap((entry) => existingPath(entry) ?? []))) {
     // The distribution's own folders hold thousands of links, and none that leaves the system.
     if (isWithin(bin, workspace) || isWithin(user, bin) || /^(\/usr)?\/s?bin$/.test(bin)) continue;
     addBin(bin);
     for (const entry of entriesOf(bin)) {
-      const target = entry.isSymbolicLink() ? realPath(path.join(bin, entry.name)) : undefined;
+      const target = entry.isSymbolicLink() ? existingPath(path.join(bin, entry.name)) : undefined;
       if (!target || isShown(target) || path.dirname(target) === bin) continue;
       const modules = /^.*?\/node_modules(?=\/)/.exec(target)?.[0];
       if (modules) add(modules);
@@ -55,7 +55,7 @@ export function findToolchains({ env, workspace, home }: SandboxOptions, system:
   // A package of a monorepo finds its dependencies in the folders above it.
   for (let dir = workspace; dir !== path.dirname(dir); dir = path.dirname(dir)) {
     const modules = path.join(path.dirname(dir), 'node_modules');
-    if (realPath(modules) === modules) add(modules);
+    if (existingPath(modules) === modules) add(modules);
   }
   return [...found].filter((file, _, all) => !all.some((other) => other !== file && isWithin(file, other)));
 }
@@ -64,7 +64,7 @@ export function findToolchains({ env, workspace, home }: SandboxOptions, system:
 export function installedParts({ install }: SandboxOptions): { target: string; source: string }[] {
   return ['bin', 'lib', 'runtime', 'resources'].flatMap((name) => {
     const target = path.join(install.root, name);
-    const source = realPath(target);
+    const source = existingPath(target);
     return source ? { target, source } : [];
   });
 }
@@ -85,14 +85,14 @@ function pathEntries(env: Environment): string[] {
 
 /** The PATH with its links resolved, as a link may lie in a hidden folder: fnm keeps one under /run. */
 export function resolvedPath(env: Environment): string {
-  return [...new Set(pathEntries(env).map((entry) => realPath(entry) ?? entry))].join(path.delimiter);
+  return [...new Set(pathEntries(env).map((entry) => existingPath(entry) ?? entry))].join(path.delimiter);
 }
 
 const SETTINGS_WITH_LOGINS = /^(\.?npmrc|\.?condarc|pip\.conf|credentials\.toml|auth\.(json|toml))$/;
 
 /** The files that may hold a credential, in these toolchains and in those that lie in the system's own folders. */
 export function findCredentials(toolchains: readonly string[], env: Environment): string[] {
-  const named = [...TOOLCHAIN_VARIABLES, 'CARGO_HOME'].flatMap((name) => realPath(env[name]) ?? []);
+  const named = [...TOOLCHAIN_VARIABLES, 'CARGO_HOME'].flatMap((name) => existingPath(env[name]) ?? []);
   return [...new Set([...toolchains, ...named])].flatMap(credentialsIn);
 }
 
@@ -101,7 +101,7 @@ function credentialsIn(toolchain: string): string[] {
   const prefixes = [toolchain, ...entriesOf(nodeVersions).map(({ name }) => path.join(nodeVersions, name))];
   return prefixes
     .flatMap((prefix) => [prefix, path.join(prefix, 'etc')])
-    .filter((dir) => realPath(dir) === dir)
+    .filter((dir) => existingPath(dir) === dir)
     .flatMap(entriesOf)
     .filter((entry) => entry.isFile() && (isSecretFile(entry.name) || SETTINGS_WITH_LOGINS.test(entry.name)))
     .map((entry) => path.join(entry.parentPath, entry.name));
@@ -123,5 +123,5 @@ export function findCaches(env: Environment): string[] {
     path.join(cargo, 'git'),
     env.GOMODCACHE || path.join(goPath, 'pkg/mod'),
     env.GOCACHE || path.join(user, '.cache/go-build'),
-  ].filter((dir) => realPath(dir));
+  ].filter((dir) => existingPath(dir));
 }

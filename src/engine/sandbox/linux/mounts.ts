@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { findDependencies } from '../dependencies.ts';
 import { userHome } from '../environment.ts';
-import { isWithin, makeFolderIn, realPath } from '../real-paths.ts';
+import { isWithin, makeFolderIn, existingPath } from '../real-paths.ts';
 import type { SandboxOptions } from '../sandbox.ts';
 import { findCredentials, findCaches, findToolchains, installedParts, isEnvironment } from '../toolchains.ts';
 import { cacheLayer, dependencyLayer, overlay } from './layers.ts';
@@ -128,7 +128,7 @@ export async function prepareFileSystem(
   }
 
   const hidden = [options.home, ...SYSTEM_SECRETS, ...findCredentials(toolchains, options.env), ...hostSockets()];
-  for (const target of new Set([...hidden, ...replaced.keys()].flatMap((file) => realPath(file) ?? []))) {
+  for (const target of new Set([...hidden, ...replaced.keys()].flatMap((file) => existingPath(file) ?? []))) {
     const stats = isExposed(target) && fs.statSync(target, { throwIfNoEntry: false });
     if (!stats) continue;
     const how = stats.isDirectory() ? ['--tmpfs'] : ['--ro-bind', replaced.get(target) ?? empty.file];

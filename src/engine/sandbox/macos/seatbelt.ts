@@ -9,7 +9,7 @@ import { openFilter, proxyVariables } from '../network/filter.ts';
 import { localAnswers } from '../network/local-services.ts';
 import { listenOnLoopback, serveOnLoopback } from '../network/loopback-service.ts';
 import { findRegistries, lendSettings } from '../network/registries.ts';
-import { isWithin, makeFolderIn, realPath } from '../real-paths.ts';
+import { isWithin, makeFolderIn, existingPath } from '../real-paths.ts';
 import type { OpenedSandbox, SandboxOptions } from '../sandbox.ts';
 import { runTool } from '../system-tools.ts';
 import { findCredentials, findToolchains, installedParts, resolvedPath } from '../toolchains.ts';
@@ -72,7 +72,7 @@ export async function openSeatbelt(options: SandboxOptions, cleanup: AsyncDispos
     seatbeltProfile({
       readable: [copy, ...toolchains, ...installedParts(options).map(({ source }) => source)],
       writable: [home, temp, ...(options.readOnly ? [] : [copy])],
-      hidden: [user, options.workspace, realPath(options.home) ?? options.home],
+      hidden: [user, options.workspace, existingPath(options.home) ?? options.home],
       secrets: [...findCredentials(toolchains, options.env), ...replaced.keys()],
       closedPorts: [...new Set([...listening, ...answers.keys()])].filter((port) => !answers.get(port)),
     }),

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { userHome, withoutUrlLogins, type Environment } from '../environment.ts';
-import { isWithin, realPath } from '../real-paths.ts';
+import { isWithin, existingPath } from '../real-paths.ts';
 
 interface Tool {
   /** Where the tool goes unless it is told otherwise. */
@@ -128,7 +128,7 @@ export function findRegistries(env: Environment, workspace: string): Registries 
 
 function readSettings(file: string): string | undefined {
   try {
-    const stats = realPath(file) && fs.statSync(file);
+    const stats = existingPath(file) && fs.statSync(file);
     return stats && stats.isFile() && stats.size <= MAX_FILE_BYTES
       ? new TextDecoder().decode(fs.readFileSync(file))
       : undefined;
@@ -150,7 +150,7 @@ export function lendSettings(
       : path.join(folders.others, `settings-${standIns.size}`);
     fs.mkdirSync(path.dirname(standIn), { recursive: true });
     fs.writeFileSync(standIn, text);
-    standIns.set(realPath(file) ?? file, standIn);
+    standIns.set(existingPath(file) ?? file, standIn);
   }
   return standIns;
 }
