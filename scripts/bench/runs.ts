@@ -2,8 +2,8 @@
 //
 // Eight tasks, four at a time. A fake model answers at once; each task reads one file and writes it anew. Gomi's time is
 // that of `gomi run`, with the CEO's plan and report, which the baseline goes without. Warm: the engine has just finished
-// such a run. Cold: GOMI_HOME is empty. In the third row each task also runs a shell command, after which Gomi does not
-// reuse its agent. The baseline is `git worktree add`, `omp -p`, commit, merge and `worktree remove` for each task, with
+// such a run. Cold: GOMI_HOME is empty. In the third row each task also runs a shell command, which writes to no cache or
+// dependency. The baseline is `git worktree add`, `omp -p`, commit, merge and `worktree remove` for each task, with
 // OMP's provider discovery off, which makes it faster than it is by default.
 //
 // First request: from accepting a plan that has been on show for five seconds, or from starting `omp -p`.
@@ -128,7 +128,7 @@ export const bench: Bench = async () => {
   return [
     row('eight tasks, request to proposal, engine warm', warm, worktrees, stock, 0.33),
     row('the same from cold', fromCold, worktrees, stock, 1),
-    row('the same, warm, with a shell command in each task', shell, worktrees, stockShell),
+    row('the same, warm, with a shell command in each task', shell, worktrees, stockShell, 0.33),
     row('plan accepted to the first model request', first, "stock OMP's start", stockFirst, 0.2),
   ];
 };

@@ -148,3 +148,10 @@ test('a failed install fails the check, which does not run', async () => {
 test('a cancelled check gives no verdict', async () => {
   await expect(check('sleep 600', {}, {}, {}, AbortSignal.timeout(500))).rejects.toThrow('timeout');
 });
+
+test('a check that is killed says so', async () => {
+  expect(await printing('', '', 'kill -KILL $$')).toMatchObject({
+    status: 'failed',
+    log: expect.stringContaining('It was ended by SIGKILL.'),
+  });
+});

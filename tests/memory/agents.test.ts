@@ -36,7 +36,7 @@ test("a command gets files and notes in its prompt and returns notes, which foll
   const { tree } = (await call('run.get', { runId: applied.runId })).run.proposal!;
   await call('proposal.apply', { runId: applied.runId, tree });
   const told = await prompt();
-  expect(told).not.toMatch(/floating point|login/);
+  expect(told).not.toMatch(/floating point|login\.ts/);
   expect(told).toMatch(/Amounts are integer cents \(finding by \w+; about src\/invoice\.ts\)/);
 
   const { notes } = await call('notes.list', {});

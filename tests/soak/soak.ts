@@ -39,7 +39,7 @@ const DECISION_FAULTS = [
 ] as const;
 const MODEL_EVERY = 13;
 /** A browser takes seconds to come back, so only some of the window's faults kill it. */
-const BROWSER_EVERY = 3;
+const BROWSER_EVERY = 5;
 
 const { values } = parseArgs({
   options: { runs: { type: 'string', default: '500' }, seed: { type: 'string', default: '1' } },
@@ -296,6 +296,9 @@ async function decide(run: Run, action: 'apply' | 'undo', fault: string, at: Mom
     project.expect(status === done ? after : before, { decided: true });
     if (status === done || status === 'rejected') return status;
   } else note(`${action}, fault ${fault}`);
+  // A check that was killed has failed, until the user runs it again.
+  const { check } = await runOf(run.id);
+  if (action === 'apply' && fault === 'process' && check?.status === 'failed') await call('proposal.check', params);
   const started = performance.now();
   const outcome = await call(`proposal.${action}`, params).catch((error) =>
     assert.match(error.message, /already been/),

@@ -89,6 +89,7 @@ async function runOn(request: CheckRequest, tree: string, lines: string[]): Prom
     });
     if (!outcome) break;
     log = (log + outcome.log).slice(-MAX_LOG_CHARS);
+    if (typeof outcome.ending === 'string') log += `\nIt was ended by ${outcome.ending}.`;
     if (index === lines.length - 1) return { ...outcome, log, finished: true, confined };
     if (outcome.ending !== 0) return cutShort('The install failed, so the check has not run.');
   }
