@@ -16,9 +16,6 @@ import type { Front } from './front.ts';
 import { workbenchDir } from './workbench-dir.ts';
 import type { Launch, Launched } from './windows.ts';
 
-/** The server's processes inherit this. Left alone, each keeps the young generation that its start made it grow. */
-const SMALL_HEAP = '--max-semi-space-size=2';
-
 const isModelSetting = (name: string): boolean =>
   Object.values(ROUTES).some(({ variables }) => variables && name.startsWith(`${variables}_`));
 
@@ -79,7 +76,7 @@ const isFromLauncher = ({ target }: Launch): boolean =>
 /** Hands a launch to the server of this terminal's window, or to the shared one, which is started if there is none. */
 export async function launchInServer(install: Install, home: string, launch: Launch): Promise<Launched> {
   const { GOMI_SERVE_PORT: port, ...env } = process.env;
-  const argv = [install.node, SMALL_HEAP, ...install.nodeArguments('workbench')] as const;
+  const argv = [install.node, ...install.nodeArguments('workbench')] as const;
   const log = { file: path.join(workbenchDir(home), 'server.log'), flags: 'w' } as const;
   const reply =
     (port && (await ask(launchSocket(home, port), launch))) ||

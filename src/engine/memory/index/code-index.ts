@@ -15,7 +15,8 @@ import { readText, stampNow } from './read-file.ts';
 import { trackFiles } from './tracker.ts';
 
 const COMMIT_EVERY_MS = 3000;
-const BATCH_CHARS = 200_000;
+/** A larger batch outlives the young generation, and the heap then grows. */
+const BATCH_CHARS = 40_000;
 /** What opening a file costs, so that a batch of empty ones ends too. */
 const CHARS_PER_FILE = 1000;
 const HISTORY_LIFE_MS = 5 * 60_000;
