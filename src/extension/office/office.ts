@@ -27,6 +27,8 @@ export function registerOffice(context: vscode.ExtensionContext, engines: Engine
     if (!info?.demoRequest || Object.keys(state.runs).length > 0 || context.workspaceState.get(WELCOMED)) return;
     await context.workspaceState.update(WELCOMED, true);
     await views.openPane();
+    // The first webview installs their service worker, and a second that starts meanwhile can stay blank.
+    await views.firstPage;
     views.openTab();
   }
 
