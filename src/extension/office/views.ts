@@ -59,7 +59,7 @@ export function registerViews(context: vscode.ExtensionContext, hub: Hub): Views
     webview.options = { enableScripts: true, enableForms: false, localResourceRoots: [files] };
     webview.onDidReceiveMessage((message) => {
       firstPage.resolve();
-      link.receive(message);
+      void link.receive(message);
     });
     webview.html = pageHtml(webview, files, surface);
     link.setVisible(view.visible);
