@@ -20,3 +20,12 @@ export function parseAs<Schema extends z.ZodType>(schema: Schema, value: unknown
     .map(({ path, message }) => (path.length > 0 ? `${path.join('.')}: ${message}` : message));
   throw new Error(`${what}: ${problems.join('; ')}`);
 }
+
+export function isJson(text: string): boolean {
+  try {
+    JSON.parse(text);
+    return true;
+  } catch {
+    return false;
+  }
+}

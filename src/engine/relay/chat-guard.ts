@@ -1,5 +1,6 @@
 // The guard on one conversation between the bundled agent and its model, in the form of OpenAI's chat API. Secrets
 // leave as placeholders, and come back into the tool calls that read and edit the copy.
+import { isJson } from '../../common/parse.ts';
 import { mapStrings, newPlaceholder } from '../../privacy/redact.ts';
 import { secrets } from '../secrets/secrets.ts';
 import type { CallPart, Delta } from './chat-stream.ts';
@@ -76,15 +77,6 @@ function callsOf(parts: readonly CallPart[]): Call[] {
     }
   }
   return calls;
-}
-
-function isJson(text: string): boolean {
-  try {
-    JSON.parse(text);
-    return true;
-  } catch {
-    return false;
-  }
 }
 
 /** Changes the strings inside JSON, where a secret's quotes and backslashes are escaped. Models also write broken JSON. */

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { cp } from 'node:fs/promises';
 import path from 'node:path';
+import { isJson } from '../../common/parse.ts';
 import { messageOf } from '../../common/errors.ts';
 import { replacePrivateFile } from '../../platform/replace-file.ts';
 import { filesIn, isWithin, existingPath } from './real-paths.ts';
@@ -80,14 +81,5 @@ function readToken(file: string): string | undefined {
     return undefined;
   } finally {
     if (fd !== undefined) fs.closeSync(fd);
-  }
-}
-
-function isJson(text: string): boolean {
-  try {
-    JSON.parse(text);
-    return true;
-  } catch {
-    return false;
   }
 }
