@@ -1,5 +1,5 @@
 import type { MenuItemConstructorOptions as Item } from 'electron';
-import type { Errand } from '../src/common/window-protocol.ts';
+import type { Errand } from '../src/common/protocol/window-protocol.ts';
 
 export interface MenuActions {
   choose(kind: 'openDirectory' | 'openFile'): void;

@@ -1,9 +1,9 @@
 // Pass rate, time and tokens of the office beside one OMP alone, on requests with hidden tests. See docs/eval.md.
 import path from 'node:path';
 import { parseArgs } from 'node:util';
-import { endpointOf } from '../src/platform/model-endpoint.ts';
-import { defaultRouteName, resolveRoute } from '../src/platform/resolve-route.ts';
-import { readUserSettings } from '../src/platform/user-settings.ts';
+import { endpointOf } from '../src/models/model-endpoint.ts';
+import { defaultRouteName, resolveRoute } from '../src/settings/resolve-route.ts';
+import { readUserSettings } from '../src/settings/user-settings.ts';
 import { build } from './build/steps.ts';
 import { attempt, type Attempt, type Contender } from './eval/attempt.ts';
 import { readCases } from './eval/cases.ts';

@@ -5,7 +5,7 @@ import path from 'node:path';
 import { parseArgs } from 'node:util';
 import manifest from '../package.json' with { type: 'json' };
 import { requirePrograms } from '../src/platform/programs.ts';
-import { assetName, CHECKSUMS } from '../src/platform/release.ts';
+import { assetName, CHECKSUMS } from '../src/updates/release.ts';
 import { build } from './build/steps.ts';
 import { makeDeb, makeTarball, megabytes } from './package/linux.ts';
 import { productDir, stageProduct } from './package/product.ts';

@@ -2,8 +2,8 @@ import { readFile } from 'node:fs/promises';
 import path from 'node:path';
 import { execa } from 'execa';
 import type { z } from 'zod';
-import { messageOf } from '../src/common/errors.ts';
-import { parseAs } from '../src/common/parse.ts';
+import { messageOf } from '../src/common/text/errors.ts';
+import { parseAs } from '../src/common/text/parse.ts';
 import { installAt, type Install } from '../src/platform/install.ts';
 
 export const root: string = path.resolve(import.meta.dirname, '..');

@@ -10,7 +10,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
 import { chromium, type Browser, type Page } from 'playwright-core';
 import { z } from 'zod';
-import { DEMO_REQUEST } from '../src/common/demo.ts';
+import { DEMO_REQUEST } from '../src/common/run/demo.ts';
 import { installAt } from '../src/platform/install.ts';
 import { usersEnvironment } from './repository.ts';
 

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Activity, RunEventBody } from '../../src/common/events.ts';
+import type { Activity, RunEventBody } from '../../src/common/run/events.ts';
 import { startSceneBrowser } from '../../tests/scene/browser.ts';
 import { finished, notes, planned, staffOf, started, task, uses } from '../../tests/scene/story.ts';
 import type { Bench } from './measure.ts';

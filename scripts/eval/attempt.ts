@@ -1,7 +1,7 @@
 import { cp, mkdtemp, realpath, rm } from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
-import { messageOf } from '../../src/common/errors.ts';
+import { messageOf } from '../../src/common/text/errors.ts';
 import { runCommand } from '../../src/engine/checks/run-command.ts';
 import { detectConfinement, openSandbox } from '../../src/engine/sandbox/open-sandbox.ts';
 import type { Sandbox } from '../../src/engine/sandbox/sandbox.ts';

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { readdir, readFile } from 'node:fs/promises';
 import path from 'node:path';
 import { z } from 'zod';
-import { parseAs } from '../../src/common/parse.ts';
+import { parseAs } from '../../src/common/text/parse.ts';
 import { readJsoncFile } from '../../src/platform/jsonc.ts';
 
 const caseSchema = z.strictObject({

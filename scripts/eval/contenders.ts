@@ -8,7 +8,7 @@ import { connectEngine } from '../../src/client/connect.ts';
 import { OMP_PROVIDERS } from '../../src/engine/agents/omp/omp-providers.ts';
 import { keepTail } from '../../src/engine/sandbox/process-output.ts';
 import { gomiHome, workspaceStateDir } from '../../src/platform/home.ts';
-import type { ModelEndpoint } from '../../src/platform/model-endpoint.ts';
+import type { ModelEndpoint } from '../../src/models/model-endpoint.ts';
 import { writeFiles } from '../../tests/support/files.ts';
 import { dist } from '../repository.ts';
 import { inSandbox, type Contender } from './attempt.ts';

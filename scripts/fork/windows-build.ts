@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { cp, rm } from 'node:fs/promises';
 import path from 'node:path';
 import { execa } from 'execa';
-import { assetName } from '../../src/platform/release.ts';
+import { assetName } from '../../src/updates/release.ts';
 import { drifted } from '../build/overlay.ts';
 import { usersEnvironment } from '../repository.ts';
 import { PAYLOAD, type Fork } from './checkout.ts';

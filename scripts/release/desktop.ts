@@ -3,7 +3,7 @@ import path from 'node:path';
 import { build } from 'esbuild';
 import manifest from '../../package.json' with { type: 'json' };
 import product from '../../product.json' with { type: 'json' };
-import { assetName } from '../../src/platform/release.ts';
+import { assetName } from '../../src/updates/release.ts';
 import { root } from '../repository.ts';
 import { brandDir, generateBrandAssets } from './brand-assets.ts';
 import { recordPackages } from './bundled-packages.ts';

@@ -3,7 +3,7 @@ import { createReadStream } from 'node:fs';
 import { readdir, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { CHECKSUMS, SIGNATURE } from '../../src/platform/release.ts';
+import { CHECKSUMS, SIGNATURE } from '../../src/updates/release.ts';
 
 export async function sha256Of(file: string): Promise<string> {
   const hash = createHash('sha256');

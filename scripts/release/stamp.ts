@@ -1,8 +1,8 @@
 import { writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import product from '../../package.json' with { type: 'json' };
-import { parseAs } from '../../src/common/parse.ts';
-import { releaseSchema, type Release } from '../../src/platform/release.ts';
+import { parseAs } from '../../src/common/text/parse.ts';
+import { releaseSchema, type Release } from '../../src/updates/release.ts';
 import { dist, root } from '../repository.ts';
 
 /** Where the files of a release gather. */

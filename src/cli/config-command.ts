@@ -15,8 +15,8 @@ export function addConfigCommand(program: Command): void {
     .action(async (name: string | undefined, text: string | undefined, options: ConfigOptions) => {
       if (options.unset && (name === undefined || text !== undefined))
         config.error('error: --unset takes a NAME and no VALUE');
-      const { settingsSchema } = await import('../common/schemas.ts');
-      const { userSettingsSchema } = await import('../common/user-settings-schema.ts');
+      const { settingsSchema } = await import('../common/run/schemas.ts');
+      const { userSettingsSchema } = await import('../common/routes/user-settings-schema.ts');
       const ofWorkspace = Object.keys(settingsSchema.shape);
       const names = [...ofWorkspace, ...Object.keys(userSettingsSchema.shape).filter((key) => key !== '$schema')];
       const [first = ''] = name?.split('.') ?? [];
@@ -54,7 +54,7 @@ async function workspaceSettings(
   text: string | undefined,
   options: ConfigOptions,
 ): Promise<Shown> {
-  const { DEFAULT_SETTINGS } = await import('../common/settings.ts');
+  const { DEFAULT_SETTINGS } = await import('../common/run/settings.ts');
   let settings: Shown = {};
   await withEngine(options, async (engine) => {
     if (name === 'check' && options.unset) throw new Error('Give another command, or `null` for no check.');
@@ -74,9 +74,9 @@ async function userSettings(
   text: string | undefined,
   { unset }: ConfigOptions,
 ): Promise<Shown> {
-  const { readUserSettings } = await import('../platform/user-settings.ts');
-  const { changeUserSettings, requireSetting } = await import('../platform/change-settings.ts');
-  const { resolveRoute } = await import('../platform/resolve-route.ts');
+  const { readUserSettings } = await import('../settings/user-settings.ts');
+  const { changeUserSettings, requireSetting } = await import('../settings/change-settings.ts');
+  const { resolveRoute } = await import('../settings/resolve-route.ts');
   const path = name?.split('.') ?? [];
   if (name === 'defaultRoute' && text !== undefined) resolveRoute(text, readUserSettings(process.env), process.env);
   const value = text === undefined || path.at(-1) === 'model' || path.at(-2) === 'env' ? text : valueOf(text);

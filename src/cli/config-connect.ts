@@ -3,10 +3,10 @@ import { createInterface } from 'node:readline/promises';
 import { Writable } from 'node:stream';
 import type { Command } from 'commander';
 import type { EngineClient } from '../client/connect.ts';
-import { messageOf } from '../common/errors.ts';
-import { PROVIDERS } from '../common/routes.ts';
-import type { SetUp, Trial } from '../common/set-up.ts';
-import type { Draft } from '../common/set-up-api.ts';
+import { messageOf } from '../common/text/errors.ts';
+import { PROVIDERS } from '../common/routes/routes.ts';
+import type { SetUp, Trial } from '../common/protocol/set-up.ts';
+import type { Draft } from '../common/protocol/set-up-api.ts';
 import { withEngine, type CommonOptions } from './engine-command.ts';
 import { askLine, isInteractive, say, sayJson, tell } from './terminal.ts';
 
@@ -127,7 +127,7 @@ async function completeDraft(engine: EngineClient, draft: Draft): Promise<void> 
 }
 
 async function askEndpoint(prompt: string): Promise<string> {
-  const { httpUrlSchema } = await import('../common/user-settings-schema.ts');
+  const { httpUrlSchema } = await import('../common/routes/user-settings-schema.ts');
   for (;;) {
     const { data, error } = httpUrlSchema.safeParse(endpointOf(await askLine(prompt)));
     if (data) return data;

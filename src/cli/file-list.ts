@@ -1,4 +1,4 @@
-import type { FileChange } from '../common/changes.ts';
+import type { FileChange } from '../common/run/changes.ts';
 
 export function fileLines(files: readonly FileChange[]): string[] {
   return files.map(({ path, change, from, added, removed, binary }) => {

@@ -1,9 +1,9 @@
 import { Option, type Command } from 'commander';
 import type { EngineClient } from '../client/connect.ts';
-import type { Params } from '../common/engine-api.ts';
-import type { KeptNote } from '../common/memory.ts';
-import { exportedText, importedText, noteDoubts, noteFacts } from '../common/note-wording.ts';
-import { plural } from '../common/text.ts';
+import type { Params } from '../common/protocol/engine-api.ts';
+import type { KeptNote } from '../common/protocol/memory.ts';
+import { exportedText, importedText, noteDoubts, noteFacts } from '../common/text/note-wording.ts';
+import { plural } from '../common/text/text.ts';
 import { type CommonOptions, count, repeated, subcommand, withEngine } from './engine-command.ts';
 import { askLine, isInteractive, isYes, say, sayJson, tell } from './terminal.ts';
 

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { Option, type Command } from 'commander';
-import type { EngineCall } from '../common/engine-api.ts';
-import { messageOf } from '../common/errors.ts';
+import type { EngineCall } from '../common/protocol/engine-api.ts';
+import { messageOf } from '../common/text/errors.ts';
 import { gomiHome, resolveWorkspace, workspaceStateDir } from '../platform/home.ts';
 import { thisInstall, type Install } from '../platform/install.ts';
 import { askLine, tell } from './terminal.ts';

@@ -1,8 +1,8 @@
-import type { RunEvent } from '../common/events.ts';
-import type { Plan } from '../common/plan.ts';
-import { ROLE_INFO } from '../common/roles.ts';
-import type { Run } from '../common/state.ts';
-import { head, plural } from '../common/text.ts';
+import type { RunEvent } from '../common/run/events.ts';
+import type { Plan } from '../common/run/plan.ts';
+import { ROLE_INFO } from '../common/run/roles.ts';
+import type { Run } from '../common/run/state.ts';
+import { head, plural } from '../common/text/text.ts';
 
 /** The line that an event adds to the terminal, if any. `run` includes the event. */
 export function progressLine(event: RunEvent, run: Run): string | undefined {

@@ -1,12 +1,12 @@
 import { Option, type Command } from 'commander';
 import type { EngineClient } from '../client/connect.ts';
-import type { Params, Result } from '../common/engine-api.ts';
-import { messageOf, UNTRUSTED } from '../common/errors.ts';
-import { MAX_PLAN_MIB } from '../common/limits.ts';
-import { COMMAND_ROUTE, ROUTES } from '../common/routes.ts';
-import { isActive, type Run } from '../common/state.ts';
-import { paragraphs, tail } from '../common/text.ts';
-import { aboutFile } from '../common/wording.ts';
+import type { Params, Result } from '../common/protocol/engine-api.ts';
+import { messageOf, UNTRUSTED } from '../common/text/errors.ts';
+import { MAX_PLAN_MIB } from '../common/run/limits.ts';
+import { COMMAND_ROUTE, ROUTES } from '../common/routes/routes.ts';
+import { isActive, type Run } from '../common/run/state.ts';
+import { paragraphs, tail } from '../common/text/text.ts';
+import { aboutFile } from '../common/text/wording.ts';
 import { readUtf8 } from '../platform/jsonc.ts';
 import { type CommonOptions, count, repeated, subcommand, withEngine } from './engine-command.ts';
 import { fileJson, fileLines } from './file-list.ts';
@@ -62,7 +62,7 @@ export function addRunCommand(program: Command): void {
 /** An unknown name is wrong usage. The settings are only loaded for one that is not built in. */
 async function requireRoute(name: string, command: Command): Promise<void> {
   if (Object.hasOwn(ROUTES, name)) return;
-  const { readUserSettings } = await import('../platform/user-settings.ts');
+  const { readUserSettings } = await import('../settings/user-settings.ts');
   const names = Object.keys({ ...ROUTES, ...readUserSettings(process.env).routes });
   if (!names.includes(name)) command.error(`error: there is no route "${name}". The routes are ${names.join(', ')}.`);
 }

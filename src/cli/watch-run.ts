@@ -1,7 +1,7 @@
 import type { EngineClient } from '../client/connect.ts';
-import { messageOf } from '../common/errors.ts';
-import { reduce } from '../common/reducer.ts';
-import { EMPTY_STATE, needsYou, type Need, type Run, type WorkspaceState } from '../common/state.ts';
+import { messageOf } from '../common/text/errors.ts';
+import { reduce } from '../common/run/reducer.ts';
+import { EMPTY_STATE, needsYou, type Need, type Run, type WorkspaceState } from '../common/run/state.ts';
 import { progressLine } from './progress.ts';
 import { askLine, isInteractive, isYes, tell } from './terminal.ts';
 

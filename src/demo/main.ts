@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { Readable, Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as acp from '@agentclientprotocol/sdk';
-import { messageOf } from '../common/errors.ts';
+import { messageOf } from '../common/text/errors.ts';
 import { perform, type UseTool } from './perform.ts';
 
 /** A script's steps take no time, so each is held long enough for a person to see it in the office. */

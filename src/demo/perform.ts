@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { readFile, writeFile } from 'node:fs/promises';
 import type { ToolKind } from '@agentclientprotocol/sdk';
-import { DEMO_REQUEST, SAMPLE_NAME } from '../common/demo.ts';
-import { PLANNING_TASK, REPORT_TASK } from '../common/plan.ts';
-import { ROLE_INFO, WORKER_ROLES } from '../common/roles.ts';
-import { CONNECT_A_MODEL } from '../common/routes.ts';
+import { DEMO_REQUEST, SAMPLE_NAME } from '../common/run/demo.ts';
+import { PLANNING_TASK, REPORT_TASK } from '../common/run/plan.ts';
+import { ROLE_INFO, WORKER_ROLES } from '../common/run/roles.ts';
+import { CONNECT_A_MODEL } from '../common/routes/routes.ts';
 import { REPORT, SCRIPT, type Step } from './script.ts';
 
 /** Runs a piece of work as a tool call that the office sees. */

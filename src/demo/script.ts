@@ -1,5 +1,5 @@
-import type { Note } from '../common/events.ts';
-import type { PlannedTask } from '../common/plan.ts';
+import type { Note } from '../common/run/events.ts';
+import type { PlannedTask } from '../common/run/plan.ts';
 
 export type Step =
   | { read: string }

@@ -1,5 +1,5 @@
 import { addAbortListener } from 'node:events';
-import type { Method } from '../common/engine-api.ts';
+import type { Method } from '../common/protocol/engine-api.ts';
 import { openChanges } from './changes/changes.ts';
 import { openDesks } from './desks/desks.ts';
 import { guardDesks } from './desks/guarded-desks.ts';

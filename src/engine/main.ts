@@ -2,7 +2,7 @@
 import { once } from 'node:events';
 import { existsSync, mkdirSync, rmSync, watch } from 'node:fs';
 import path from 'node:path';
-import { messageOf } from '../common/errors.ts';
+import { messageOf } from '../common/text/errors.ts';
 import { giveBackMemory, STARTED_MS } from '../platform/give-back-memory.ts';
 import { engineAddress, gomiHome, workspaceStateDir } from '../platform/home.ts';
 import { thisInstall } from '../platform/install.ts';

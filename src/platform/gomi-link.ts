@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { MAX_REQUEST_CHARS } from '../common/limits.ts';
+import { MAX_REQUEST_CHARS } from '../common/run/limits.ts';
 
 /**
  * All that a `gomi://` link can ask for. Any web page can send one, so a link holds nothing that starts a run, grants

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import ignore, { type Ignore } from 'ignore';
-import { messageOf } from '../common/errors.ts';
+import { messageOf } from '../common/text/errors.ts';
 import { readAtMost } from '../platform/read-at-most.ts';
 import { realPath } from '../platform/real-path.ts';
 import { isSecretFile } from './secret-files.ts';

@@ -2,7 +2,7 @@
 import { enableCompileCache, flushCompileCache } from 'node:module';
 import type { EventEmitter } from 'node:events';
 import type { Socket } from 'node:net';
-import { WINDOW_PRESENCE } from '../common/window-protocol.ts';
+import { WINDOW_PRESENCE } from '../common/protocol/window-protocol.ts';
 import { giveBackMemory, STARTED_MS } from '../platform/give-back-memory.ts';
 
 /** Time for extensions to deactivate. */

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import http from 'node:http';
 import type { AddressInfo } from 'node:net';
 import type { Duplex } from 'node:stream';
-import { WINDOW_SOCKET } from '../common/window-protocol.ts';
+import { WINDOW_SOCKET } from '../common/protocol/window-protocol.ts';
 import type { Install } from '../platform/install.ts';
 import { loadCodeOss, type CodeOssServer } from './code-oss.ts';
 import { createGate, type Gate } from './gate.ts';

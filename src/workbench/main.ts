@@ -1,5 +1,5 @@
 // The server that `gomi [DIR]` starts in the background.
-import { messageOf } from '../common/errors.ts';
+import { messageOf } from '../common/text/errors.ts';
 import { gomiHome } from '../platform/home.ts';
 import { thisInstall } from '../platform/install.ts';
 import { closeOnSignals, startFront } from './front.ts';

@@ -3,7 +3,7 @@ import { existsSync, realpathSync, statSync } from 'node:fs';
 import { cp, mkdtemp, rename, rm } from 'node:fs/promises';
 import path from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
-import { ERRAND_FRAGMENT, type Errand } from '../common/window-protocol.ts';
+import { ERRAND_FRAGMENT, type Errand } from '../common/protocol/window-protocol.ts';
 import { isGomiLink, parseGomiLink } from '../platform/gomi-link.ts';
 import { resolveWorkspace } from '../platform/home.ts';
 import type { Install } from '../platform/install.ts';

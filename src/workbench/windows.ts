@@ -6,7 +6,7 @@ import path from 'node:path';
 import type { Duplex } from 'node:stream';
 import { WebSocketServer, type WebSocket } from 'ws';
 import { z } from 'zod';
-import type { FromPage, ToPage } from '../common/window-protocol.ts';
+import type { FromPage, ToPage } from '../common/protocol/window-protocol.ts';
 import type { Install } from '../platform/install.ts';
 import { isInside } from '../platform/real-path.ts';
 import { createBrowser } from './browser.ts';

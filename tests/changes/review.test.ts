@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { checkBadge } from '../../src/common/state.ts';
+import { checkBadge } from '../../src/common/run/state.ts';
 import { makeProposal } from '../../src/engine/review/proposal.ts';
 import { tempRepository, type Files } from '../support/files.ts';
 import { diskState, numbered, openReviewed, sh } from '../support/review.ts';

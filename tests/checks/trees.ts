@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { FileChange } from '../../src/common/changes.ts';
+import type { FileChange } from '../../src/common/run/changes.ts';
 import { runCheck } from '../../src/engine/checks/run-check.ts';
 import type { SandboxOptions } from '../../src/engine/sandbox/sandbox.ts';
 import { machine } from '../sandbox/sandboxes.ts';

@@ -7,7 +7,7 @@ import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { boundedFrames } from '../../src/engine/server/frames.ts';
 import { engineAddress, workspaceStateDir } from '../../src/platform/home.ts';
-import { httpFetch } from '../../src/platform/model-http.ts';
+import { httpFetch } from '../../src/models/model-http.ts';
 import { serve } from '../routes/support.ts';
 import { task, withGomi } from '../support/engine.ts';
 import { tempDir } from '../support/files.ts';

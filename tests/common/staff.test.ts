@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { reduce } from '../../src/common/reducer.ts';
-import { FOUNDING_STAFF } from '../../src/common/staff.ts';
-import { EMPTY_STATE } from '../../src/common/state.ts';
+import { reduce } from '../../src/common/run/reducer.ts';
+import { FOUNDING_STAFF } from '../../src/common/run/staff.ts';
+import { EMPTY_STATE } from '../../src/common/run/state.ts';
 
 test('a role that is newer than the stored staff gets its head, so that its tasks do not wait for ever', () => {
   const stored = FOUNDING_STAFF.slice(0, -1).map((member) => ({ ...member, name: 'Renamed' }));

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { dist } from '../../scripts/repository.ts';
-import { DEMO_REQUEST } from '../../src/common/demo.ts';
+import { DEMO_REQUEST } from '../../src/common/run/demo.ts';
 import { withGomi } from '../support/engine.ts';
 import { readFiles, tempDir } from '../support/files.ts';
 

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { sealRelease } from '../../scripts/release/seal.ts';
 import { releaseFrom } from '../../scripts/release/stamp.ts';
-import { downloadUpdate, findUpdate } from '../../src/platform/updates.ts';
+import { downloadUpdate, findUpdate } from '../../src/updates/updates.ts';
 import { readFiles, tempDir, writeFiles } from '../support/files.ts';
 import { startFeed } from './feed.ts';
 

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { isActive, workTasks } from '../../src/common/state.ts';
+import { isActive, workTasks } from '../../src/common/run/state.ts';
 import { readVerdicts } from '../../src/engine/orchestrator/criteria.ts';
 import { cursorRule } from '../../src/engine/tasks/instructions.ts';
 import { task } from '../support/engine.ts';

@@ -1,7 +1,7 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { WORKER_ROLES } from '../../src/common/roles.ts';
-import { FOUNDING_STAFF } from '../../src/common/staff.ts';
+import { WORKER_ROLES } from '../../src/common/run/roles.ts';
+import { FOUNDING_STAFF } from '../../src/common/run/staff.ts';
 import { readPlanFile, readPlanReply } from '../../src/engine/orchestrator/read-plan.ts';
 
 const fromReply = (reply: string) => readPlanReply(reply, FOUNDING_STAFF);

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { isActive, workTasks } from '../../src/common/state.ts';
+import { isActive, workTasks } from '../../src/common/run/state.ts';
 import { byTask, task, withGomi } from '../support/engine.ts';
 import { readFiles, tempDir } from '../support/files.ts';
 import { processesRunning } from '../support/running.ts';

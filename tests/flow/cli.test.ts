@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { dist } from '../../scripts/repository.ts';
-import { DEMO_REQUEST } from '../../src/common/demo.ts';
+import { DEMO_REQUEST } from '../../src/common/run/demo.ts';
 import { withGomi } from '../support/engine.ts';
 import { readFiles, tempDir, tempRepository } from '../support/files.ts';
 import { SHOP, SHOP_CHANGED, SHOP_REQUEST, startShopModel } from '../support/shop.ts';

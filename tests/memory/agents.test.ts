@@ -1,8 +1,8 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { dist } from '../../scripts/repository.ts';
 import { connectEngine } from '../../src/client/connect.ts';
-import type { LiveWorkspace } from '../../src/common/memory.ts';
-import { isActive } from '../../src/common/state.ts';
+import type { LiveWorkspace } from '../../src/common/protocol/memory.ts';
+import { isActive } from '../../src/common/run/state.ts';
 import { task, withGomi } from '../support/engine.ts';
 import { readFiles, tempDir, writeFiles } from '../support/files.ts';
 import { withModel } from '../support/with-model.ts';

@@ -5,7 +5,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { dist } from '../../scripts/repository.ts';
 import { connectEngine } from '../../src/client/connect.ts';
 import { chooseServer } from '../../src/engine/memory/embeddings.ts';
-import { readUserSettings } from '../../src/platform/user-settings.ts';
+import { readUserSettings } from '../../src/settings/user-settings.ts';
 import { withGomi } from '../support/engine.ts';
 import { tempDir, writeFiles } from '../support/files.ts';
 

@@ -1,6 +1,6 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { NOTE_KINDS } from '../../src/common/memory.ts';
+import { NOTE_KINDS } from '../../src/common/protocol/memory.ts';
 import { saysTheSame, withoutCode } from '../../src/engine/memory/notes/note-text.ts';
 import { noteFromMarkdown, noteToMarkdown } from '../../src/engine/memory/notes/sharing.ts';
 

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { dist } from '../../scripts/repository.ts';
-import { DEMO_REQUEST } from '../../src/common/demo.ts';
+import { DEMO_REQUEST } from '../../src/common/run/demo.ts';
 import { readFiles } from '../support/files.ts';
 import { isolatedEnv, startIde, type Ide } from '../support/ide.ts';
 import { findPane, findTab, setSideBarWidth, type Office } from '../support/office.ts';

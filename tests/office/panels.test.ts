@@ -1,11 +1,11 @@
 import * as fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
-import type { HostMessage } from '../../src/common/office-protocol.ts';
-import { reduceRun } from '../../src/common/reducer.ts';
-import { EMPTY_STATE, timeAtWork } from '../../src/common/state.ts';
+import type { HostMessage } from '../../src/common/protocol/office-protocol.ts';
+import { reduceRun } from '../../src/common/run/reducer.ts';
+import { EMPTY_STATE, timeAtWork } from '../../src/common/run/state.ts';
 import { createHub } from '../../src/extension/office/hub.ts';
 import { frameAt, record } from '../../src/webview/app/recording.ts';
-import { layOutLanes } from '../../src/webview/panels/plan-lanes.ts';
+import { layOutLanes } from '../../src/webview/panels/plan/plan-lanes.ts';
 import { logOf, notes, planned, task } from '../scene/story.ts';
 
 test('the plan’s graph draws every dependency, and no line through another task', async () => {

@@ -5,7 +5,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import manifest from '../../package.json' with { type: 'json' };
 import { MAX_INSTALLED_BYTES } from '../../scripts/package/linux.ts';
 import { releaseDir } from '../../scripts/release/stamp.ts';
-import { assetName, CHECKSUMS } from '../../src/platform/release.ts';
+import { assetName, CHECKSUMS } from '../../src/updates/release.ts';
 import { readFiles, tempDir } from '../support/files.ts';
 import { needPrograms, startScreen } from '../support/screen.ts';
 import { runMainJob, runWithoutNetwork } from './main-job.ts';

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { execa } from 'execa';
 import { expect, onTestFinished } from 'vitest';
 import ompManifest from '../../build/omp/package.json' with { type: 'json' };
-import { DEMO_REQUEST } from '../../src/common/demo.ts';
+import { DEMO_REQUEST } from '../../src/common/run/demo.ts';
 import { readFiles, tempDir, tempRepository } from '../support/files.ts';
 import { isolatedEnv, startIde } from '../support/ide.ts';
 import { openPane } from '../support/office.ts';

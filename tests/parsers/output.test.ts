@@ -9,7 +9,7 @@ import { saysTheSame, withoutCode } from '../../src/engine/memory/notes/note-tex
 import { readVerdicts } from '../../src/engine/orchestrator/criteria.ts';
 import { readChatStream } from '../../src/engine/relay/chat-stream.ts';
 import { redactedStream } from '../../src/engine/secrets/redacted-stream.ts';
-import { chatWithOllama } from '../../src/platform/ollama.ts';
+import { chatWithOllama } from '../../src/models/ollama.ts';
 import { createRedactor } from '../../src/privacy/redact.ts';
 import { serve } from '../routes/support.ts';
 import { holds, oneOf, textOf } from '../support/property.ts';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { EMPTY_STATE } from '../../src/common/state.ts';
+import { EMPTY_STATE } from '../../src/common/run/state.ts';
 import { createHub } from '../../src/extension/office/hub.ts';
 
 test("the composer's draft and history are saved without a pasted secret", () => {

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { isActive } from '../../src/common/state.ts';
+import { isActive } from '../../src/common/run/state.ts';
 import { task, withGomi } from '../support/engine.ts';
 import { readFiles, tempDir, tempRepository } from '../support/files.ts';
 import { withModel } from '../support/with-model.ts';

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { expect } from 'vitest';
 import { dist } from '../../scripts/repository.ts';
 import { connectEngine } from '../../src/client/connect.ts';
-import { isActive } from '../../src/common/state.ts';
+import { isActive } from '../../src/common/run/state.ts';
 import type { Ide } from '../support/ide.ts';
 
 /** The review as a user sees it in one folder of a window, with a second client to start runs and to read their state. */

@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { changeUserSettings } from '../../src/platform/change-settings.ts';
-import { readPolicies, requireAllowed } from '../../src/platform/machine-policy.ts';
-import { modelEndpoint } from '../../src/platform/model-endpoint.ts';
-import { readUserSettings } from '../../src/platform/user-settings.ts';
+import { changeUserSettings } from '../../src/settings/change-settings.ts';
+import { readPolicies, requireAllowed } from '../../src/settings/machine-policy.ts';
+import { modelEndpoint } from '../../src/models/model-endpoint.ts';
+import { readUserSettings } from '../../src/settings/user-settings.ts';
 import { task } from '../support/engine.ts';
 import { readFiles, tempDir } from '../support/files.ts';
 import { product } from './support.ts';

@@ -5,9 +5,9 @@ import { expect, test } from 'vitest';
 import { guardChat } from '../../src/engine/relay/chat-guard.ts';
 import { readChatStream, type Delta } from '../../src/engine/relay/chat-stream.ts';
 import { streamChat } from '../../src/engine/relay/model-request.ts';
-import { failureOf } from '../../src/platform/model-failure.ts';
-import { headersFor } from '../../src/platform/model-http.ts';
-import { resolveRoute } from '../../src/platform/resolve-route.ts';
+import { failureOf } from '../../src/models/model-failure.ts';
+import { headersFor } from '../../src/models/model-http.ts';
+import { resolveRoute } from '../../src/settings/resolve-route.ts';
 import { serve } from './support.ts';
 
 const seeded = { seed: 9, numRuns: 100 };

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { isActive } from '../../src/common/state.ts';
+import { isActive } from '../../src/common/run/state.ts';
 import { findProgram } from '../../src/platform/programs.ts';
 import { byTask, task, withGomi } from '../support/engine.ts';
 import { readFiles, tempDir } from '../support/files.ts';

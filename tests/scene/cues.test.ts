@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import type { RunEventBody } from '../../src/common/events.ts';
+import type { RunEventBody } from '../../src/common/run/events.ts';
 import { seating } from '../../src/webview/art/floor-plan.ts';
 import { STILLNESS, withCue, withoutFinished } from '../../src/webview/scene/choreography.ts';
 import { arrivals, cueOf, type Cue } from '../../src/webview/scene/cues.ts';

@@ -1,6 +1,6 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { MAX_MEMBERS_PER_ROLE } from '../../src/common/staff.ts';
+import { MAX_MEMBERS_PER_ROLE } from '../../src/common/run/staff.ts';
 import { CORRIDOR_LINES, HUB, ROOM_SIZE, ROOMS, seating } from '../../src/webview/art/floor-plan.ts';
 import { intersection, inWorld } from '../../src/webview/art/iso.ts';
 import { lookOf } from '../../src/webview/art/looks.ts';

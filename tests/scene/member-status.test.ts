@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import type { RunEventBody } from '../../src/common/events.ts';
-import { FOUNDING_STAFF } from '../../src/common/staff.ts';
+import type { RunEventBody } from '../../src/common/run/events.ts';
+import { FOUNDING_STAFF } from '../../src/common/run/staff.ts';
 import { seating } from '../../src/webview/art/floor-plan.ts';
 import { boardContent, wallContent } from '../../src/webview/scene/board-contents.ts';
 import { memberStatus } from '../../src/webview/scene/member-status.ts';

@@ -1,8 +1,8 @@
 import { createElement, StrictMode } from 'react';
 import { flushSync } from 'react-dom';
 import { createRoot } from 'react-dom/client';
-import type { RunEvent, RunEventBody } from '../../src/common/events.ts';
-import { FOUNDING_STAFF } from '../../src/common/staff.ts';
+import type { RunEvent, RunEventBody } from '../../src/common/run/events.ts';
+import { FOUNDING_STAFF } from '../../src/common/run/staff.ts';
 import OfficeScene from '../../src/webview/scene/office-scene.tsx';
 import type { SceneProps, SceneTarget } from '../../src/webview/scene/scene-props.ts';
 import { extended, type Log } from './story.ts';

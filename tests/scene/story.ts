@@ -1,9 +1,9 @@
-import type { Activity, RunEvent, RunEventBody } from '../../src/common/events.ts';
-import type { PlannedTask } from '../../src/common/plan.ts';
-import { reduceRun } from '../../src/common/reducer.ts';
-import { WORKER_ROLES, type WorkerRole } from '../../src/common/roles.ts';
-import { FOUNDING_STAFF, type Member } from '../../src/common/staff.ts';
-import type { Run } from '../../src/common/state.ts';
+import type { Activity, RunEvent, RunEventBody } from '../../src/common/run/events.ts';
+import type { PlannedTask } from '../../src/common/run/plan.ts';
+import { reduceRun } from '../../src/common/run/reducer.ts';
+import { WORKER_ROLES, type WorkerRole } from '../../src/common/run/roles.ts';
+import { FOUNDING_STAFF, type Member } from '../../src/common/run/staff.ts';
+import type { Run } from '../../src/common/run/state.ts';
 import { ROOMS } from '../../src/webview/art/floor-plan.ts';
 
 // Short ways to write the events of a run.

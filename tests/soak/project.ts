@@ -2,7 +2,7 @@
 // the agents below it, so that the right result of every apply and undo is known exactly.
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import type { Editor } from '../../src/common/engine-api.ts';
+import type { Editor } from '../../src/common/protocol/engine-api.ts';
 import { git, readFiles, writeFiles } from '../support/files.ts';
 
 export const FILES = ['a', 'b', 'src/c', 'src/d', 'src/deep/e'];

@@ -4,8 +4,8 @@ import { execa } from 'execa';
 import { expect, onTestFinished } from 'vitest';
 import { dist } from '../../scripts/repository.ts';
 import { connectEngine } from '../../src/client/connect.ts';
-import type { Editor } from '../../src/common/engine-api.ts';
-import type { Run } from '../../src/common/state.ts';
+import type { Editor } from '../../src/common/protocol/engine-api.ts';
+import type { Run } from '../../src/common/run/state.ts';
 import { tempDir } from './files.ts';
 import { isolatedEnv } from './ide.ts';
 

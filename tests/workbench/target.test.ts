@@ -2,7 +2,7 @@ import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { ERRAND_FRAGMENT } from '../../src/common/window-protocol.ts';
+import { ERRAND_FRAGMENT } from '../../src/common/protocol/window-protocol.ts';
 import { projectOf, resolveTarget, windowUrl } from '../../src/workbench/target.ts';
 import { tempDir, writeFiles } from '../support/files.ts';
 

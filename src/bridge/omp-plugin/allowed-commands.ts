@@ -1,7 +1,7 @@
 // The commands that the user always allows in a project. They are kept under GOMI_HOME, so the project cannot add one.
 import path from 'node:path';
 import { z } from 'zod';
-import { parseAs } from '../../common/parse.ts';
+import { parseAs } from '../../common/text/parse.ts';
 import { gomiHome, workspaceStateDir } from '../../platform/home.ts';
 import { parseJsonc } from '../../platform/jsonc.ts';
 import { realPath } from '../../platform/real-path.ts';

@@ -1,6 +1,6 @@
 // Review first: nothing that OMP does writes or runs until the user has agreed.
 import fs from 'node:fs';
-import { messageOf } from '../../common/errors.ts';
+import { messageOf } from '../../common/text/errors.ts';
 import { isInside } from '../../platform/real-path.ts';
 import { newPlaceholder, redact } from '../../privacy/redact.ts';
 import { allowedCommands, setAllowedCommands } from './allowed-commands.ts';

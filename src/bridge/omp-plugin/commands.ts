@@ -1,6 +1,6 @@
 // The slash commands.
 import { pathToFileURL } from 'node:url';
-import { messageOf } from '../../common/errors.ts';
+import { messageOf } from '../../common/text/errors.ts';
 import { defaultLockDir, findIdes, type FoundIde } from '../protocol/lock-files.ts';
 import { allowedCommands, setAllowedCommands } from './allowed-commands.ts';
 import type { Omp } from './omp-api.ts';

@@ -1,5 +1,5 @@
 // Sends the providers of the user's own OMP through the billion-context proxy. The host does that for Gomi's model.
-import { throughContextProxy } from '../../common/context-proxy.ts';
+import { throughContextProxy } from '../../common/routes/context-proxy.ts';
 import type { Host } from './launch-options.ts';
 import { interceptFetch, refusal, refuseTurns } from './model-requests.ts';
 import type { Context, Model, Omp } from './omp-api.ts';

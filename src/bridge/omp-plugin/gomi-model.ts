@@ -1,4 +1,4 @@
-import { ompProvider } from '../../common/omp-model.ts';
+import { ompProvider } from '../../common/routes/omp-model.ts';
 import { GOMI_PROVIDER, type Host, type LaunchOptions } from './launch-options.ts';
 import { interceptFetch, refusal, refuseTurns } from './model-requests.ts';
 import type { Omp } from './omp-api.ts';

@@ -2,8 +2,8 @@
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { z } from 'zod';
-import { MEMORY_TOOLS } from '../../common/memory.ts';
-import { parseAs } from '../../common/parse.ts';
+import { MEMORY_TOOLS } from '../../common/protocol/memory.ts';
+import { parseAs } from '../../common/text/parse.ts';
 import type { IdeClient } from '../protocol/client.ts';
 import { gravestDiagnostics } from '../protocol/diagnostics.ts';
 import { fileOf, guarded } from '../protocol/guard.ts';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import manifest from '../../../package.json' with { type: 'json' };
-import { parseAs } from '../../common/parse.ts';
+import { parseAs } from '../../common/text/parse.ts';
 import type { FoundIde } from './lock-files.ts';
 import { AUTH_HEADER, capabilityOf, NOTIFICATIONS, REQUESTS } from './messages.ts';
 import type { Method, Notification, Params, Result } from './messages.ts';

@@ -1,8 +1,8 @@
 // JSON-RPC on one client's socket.
 import type { WebSocket } from 'ws';
 import { z } from 'zod';
-import { messageOf } from '../../common/errors.ts';
-import { parseAs } from '../../common/parse.ts';
+import { messageOf } from '../../common/text/errors.ts';
+import { parseAs } from '../../common/text/parse.ts';
 import { MAX_MESSAGE_BYTES, REQUESTS, type Method, type Notification } from '../protocol/messages.ts';
 
 const PARSE_ERROR = -32700;

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { pathToFileURL } from 'node:url';
 import type { WebSocket } from 'ws';
-import { messageOf } from '../../common/errors.ts';
+import { messageOf } from '../../common/text/errors.ts';
 import { realPath } from '../../platform/real-path.ts';
 import { createRedactor } from '../../privacy/redact.ts';
 import { gravestDiagnostics } from '../protocol/diagnostics.ts';

@@ -1,7 +1,7 @@
 // What a worker says at the end of its task: plain text, or the result JSON.
 import { z } from 'zod';
-import type { Note } from '../../common/events.ts';
-import { bulleted, head, paragraphs } from '../../common/text.ts';
+import type { Note } from '../../common/run/events.ts';
+import { bulleted, head, paragraphs } from '../../common/text/text.ts';
 import { jsonIn } from './json-in-text.ts';
 
 const MAX_FINDINGS = 20;

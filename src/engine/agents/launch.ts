@@ -1,8 +1,8 @@
 // What the routes that start a program have in common.
-import { requireAllowed } from '../../platform/machine-policy.ts';
+import { requireAllowed } from '../../settings/machine-policy.ts';
 import { findOnPath } from '../../platform/programs.ts';
-import type { ResolvedRoute } from '../../platform/resolve-route.ts';
-import type { UserSettings } from '../../platform/user-settings.ts';
+import type { ResolvedRoute } from '../../settings/resolve-route.ts';
+import type { UserSettings } from '../../settings/user-settings.ts';
 import type { AgentSetting } from '../desks/agent.ts';
 import type { Furnishing } from '../desks/desk.ts';
 

@@ -1,6 +1,6 @@
 import type { RequestListener } from 'node:http';
 import { z } from 'zod';
-import { MEMORY_TOOLS, type NoteDraft } from '../../common/memory.ts';
+import { MEMORY_TOOLS, type NoteDraft } from '../../common/protocol/memory.ts';
 
 const PROGRESS_MS = 15_000;
 

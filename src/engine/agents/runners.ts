@@ -1,9 +1,9 @@
-import { MANAGING_TURNS } from '../../common/plan.ts';
-import { COMMAND_ROUTE, transportOf, type Route } from '../../common/routes.ts';
-import { paragraphs } from '../../common/text.ts';
-import { endpointOf } from '../../platform/model-endpoint.ts';
-import { resolveRoute } from '../../platform/resolve-route.ts';
-import { readUserSettings, type UserSettings } from '../../platform/user-settings.ts';
+import { MANAGING_TURNS } from '../../common/run/plan.ts';
+import { COMMAND_ROUTE, transportOf, type Route } from '../../common/routes/routes.ts';
+import { paragraphs } from '../../common/text/text.ts';
+import { endpointOf } from '../../models/model-endpoint.ts';
+import { resolveRoute } from '../../settings/resolve-route.ts';
+import { readUserSettings, type UserSettings } from '../../settings/user-settings.ts';
 import { requirePermitted } from '../policy/admission.ts';
 import { offerMcpServers } from './mcp-servers.ts';
 import { askOverHttp, modelAgent, type Ask } from './model/model-runner.ts';

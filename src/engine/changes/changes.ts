@@ -1,9 +1,9 @@
 // The engine's one way to the workspace's files: snapshots, private copies, merges and storage. See docs/changes.md.
 import path from 'node:path';
 import PQueue from 'p-queue';
-import type { FileChange, UnsavedBuffer } from '../../common/changes.ts';
-import type { Editor } from '../../common/engine-api.ts';
-import { messageOf } from '../../common/errors.ts';
+import type { FileChange, UnsavedBuffer } from '../../common/run/changes.ts';
+import type { Editor } from '../../common/protocol/engine-api.ts';
+import { messageOf } from '../../common/text/errors.ts';
 import { isDiskFull, removeAll, type Entry } from '../files/disk.ts';
 import { MAX_TEXT_BYTES } from '../files/limits.ts';
 import { COPIES, openPool, type Copy, type CopyOptions } from './copies/copies.ts';

@@ -1,7 +1,7 @@
 // The workspace as the user sees it. Nothing here writes to it.
 import fs from 'node:fs';
 import path from 'node:path';
-import type { UnsavedBuffer } from '../../common/changes.ts';
+import type { UnsavedBuffer } from '../../common/run/changes.ts';
 import { isSecretFile } from '../../privacy/secret-files.ts';
 import { FILE, isGone, LINK, statOf } from '../files/disk.ts';
 import { ignores, type Rules } from '../files/ignore-rules.ts';

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import type { FileChange, Warning } from '../../common/changes.ts';
+import type { FileChange, Warning } from '../../common/run/changes.ts';
 import { readPackage, readText, type PackageJson, type ReadFile } from './project-files.ts';
 
 export interface WarningInput {

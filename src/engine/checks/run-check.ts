@@ -1,4 +1,4 @@
-import type { CheckResult } from '../../common/changes.ts';
+import type { CheckResult } from '../../common/run/changes.ts';
 import type { Changes } from '../changes/changes.ts';
 import type { Desk } from '../desks/desk.ts';
 import { loginAdvice, mayHaveSkippedTests, STOPPED_EARLY, wantsLogin } from './causes.ts';

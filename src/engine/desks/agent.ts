@@ -1,6 +1,6 @@
 import type { McpServer } from '@agentclientprotocol/sdk';
-import type { Attachment } from '../../common/engine-api.ts';
-import type { Question, RunEventBody, Usage } from '../../common/events.ts';
+import type { Attachment } from '../../common/protocol/engine-api.ts';
+import type { Question, RunEventBody, Usage } from '../../common/run/events.ts';
 import type { Install } from '../../platform/install.ts';
 import type { Desk, Furnishing } from './desk.ts';
 

@@ -1,6 +1,6 @@
 import type { ChildProcess } from 'node:child_process';
 import type { RequestListener } from 'node:http';
-import type { LeftOut, Warning } from '../../common/changes.ts';
+import type { LeftOut, Warning } from '../../common/run/changes.ts';
 import type { Agent, AgentContext } from './agent.ts';
 import type { Login, Sandbox } from '../sandbox/sandbox.ts';
 

@@ -1,7 +1,7 @@
 // What stands between agents and the project's files: they never get what `.gomiignore` names, and no placeholder that
 // they have written comes back out.
 import { resolve } from 'node:path';
-import type { Attachment } from '../../common/engine-api.ts';
+import type { Attachment } from '../../common/protocol/engine-api.ts';
 import { readExclusions, readIgnoreFiles } from '../../privacy/exclusions.ts';
 import { newPlaceholder, PLACEHOLDER } from '../../privacy/redact.ts';
 import type { Collected } from '../changes/copies/collect.ts';

@@ -1,4 +1,4 @@
-import type { Confinement } from '../../common/events.ts';
+import type { Confinement } from '../../common/run/events.ts';
 import type { Install } from '../../platform/install.ts';
 import type { Changes } from '../changes/changes.ts';
 import type { EventLog } from '../log/event-log.ts';

@@ -3,7 +3,7 @@
 import { createHash, randomUUID, type Hash } from 'node:crypto';
 import fs from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
-import { messageOf } from '../../common/errors.ts';
+import { messageOf } from '../../common/text/errors.ts';
 import { hasCode } from './git.ts';
 import { childOf, foldersAbove, nameFromBytes, nameToBytes, onDisk, parentOf } from './names.ts';
 

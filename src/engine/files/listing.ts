@@ -1,5 +1,5 @@
 // Which files of a folder count. The workspace and the agents' copies are judged by the same walk.
-import type { LeftOut } from '../../common/changes.ts';
+import type { LeftOut } from '../../common/run/changes.ts';
 import { isSecretFile } from '../../privacy/secret-files.ts';
 import { breathe, childrenOf, isGone, isUnreadable, stampAt } from './disk.ts';
 import { ignores, inside, withIgnoreFile, type Rules } from './ignore-rules.ts';

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { messageOf } from '../../common/errors.ts';
+import { messageOf } from '../../common/text/errors.ts';
 import { readAtMost } from '../../platform/read-at-most.ts';
 import { isGone, isUnreadable } from './disk.ts';
 import { runGit } from './git.ts';

@@ -1,9 +1,9 @@
-import type { FileChange } from '../../common/changes.ts';
-import { ROLE_INFO } from '../../common/roles.ts';
-import { routeTitle } from '../../common/routes.ts';
-import type { Member } from '../../common/staff.ts';
-import { checkBadge, workTasks, type Run, type Task } from '../../common/state.ts';
-import { fenced, paragraphs } from '../../common/text.ts';
+import type { FileChange } from '../../common/run/changes.ts';
+import { ROLE_INFO } from '../../common/run/roles.ts';
+import { routeTitle } from '../../common/routes/routes.ts';
+import type { Member } from '../../common/run/staff.ts';
+import { checkBadge, workTasks, type Run, type Task } from '../../common/run/state.ts';
+import { fenced, paragraphs } from '../../common/text/text.ts';
 
 /** Text from users and agents must not turn into links, images or HTML in whatever shows the record. */
 const inline = (text: string): string => text.replace(/\s+/g, ' ').replace(/[\\`*_[\]<>!|#&]/g, '\\$&');

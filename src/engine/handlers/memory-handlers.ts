@@ -1,4 +1,4 @@
-import type { MEMORY_METHODS } from '../../common/memory.ts';
+import type { MEMORY_METHODS } from '../../common/protocol/memory.ts';
 import type { Memory } from '../memory/memory.ts';
 import { exportNotes, importNotes } from '../memory/notes/sharing.ts';
 import { searchAnswer } from '../memory/recall-text.ts';

@@ -1,7 +1,7 @@
-import type { Result } from '../../common/engine-api.ts';
-import { messageOf } from '../../common/errors.ts';
-import { DEMO_ROUTE } from '../../common/routes.ts';
-import { checkBadge, isActive, isReviewable, type Run } from '../../common/state.ts';
+import type { Result } from '../../common/protocol/engine-api.ts';
+import { messageOf } from '../../common/text/errors.ts';
+import { DEMO_ROUTE } from '../../common/routes/routes.ts';
+import { checkBadge, isActive, isReviewable, type Run } from '../../common/run/state.ts';
 import { runnerFor } from '../agents/runners.ts';
 import { guardAttachments } from '../desks/guarded-desks.ts';
 import { hostName } from '../sandbox/network/hosts.ts';

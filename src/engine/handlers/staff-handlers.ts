@@ -1,5 +1,5 @@
-import { ROLE_INFO } from '../../common/roles.ts';
-import { isHead, MAX_MEMBERS_PER_ROLE, type Member } from '../../common/staff.ts';
+import { ROLE_INFO } from '../../common/run/roles.ts';
+import { isHead, MAX_MEMBERS_PER_ROLE, type Member } from '../../common/run/staff.ts';
 import type { EventLog } from '../log/event-log.ts';
 import { chooseRoute } from '../policy/admission.ts';
 import type { Handlers } from '../server/handlers.ts';

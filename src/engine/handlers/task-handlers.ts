@@ -1,5 +1,5 @@
-import { MANAGING_TURNS, PLANNING_TASK } from '../../common/plan.ts';
-import { isActive, isDecided, type Run, type Task } from '../../common/state.ts';
+import { MANAGING_TURNS, PLANNING_TASK } from '../../common/run/plan.ts';
+import { isActive, isDecided, type Run, type Task } from '../../common/run/state.ts';
 import { STOPPED_BY_USER } from '../orchestrator/planning.ts';
 import type { Shifts } from '../orchestrator/shifts.ts';
 import type { Mandates } from '../policy/mandates.ts';

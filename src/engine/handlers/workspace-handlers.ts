@@ -1,6 +1,6 @@
 import path from 'node:path';
-import { DEMO_REQUEST, SAMPLE_NAME } from '../../common/demo.ts';
-import type { EngineInfo, Finding } from '../../common/engine-api.ts';
+import { DEMO_REQUEST, SAMPLE_NAME } from '../../common/run/demo.ts';
+import type { EngineInfo, Finding } from '../../common/protocol/engine-api.ts';
 import { readSmallFile } from '../files/disk.ts';
 import { warmUp } from '../orchestrator/warm-up.ts';
 import { routingFor } from '../policy/admission.ts';

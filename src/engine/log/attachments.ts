@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { mkdir, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
-import type { Attachment } from '../../common/engine-api.ts';
+import type { Attachment } from '../../common/protocol/engine-api.ts';
 
 // Pasted images are too large for the event log, and are needed only while their run can go back to work.
 const folder = (stateDir: string): string => path.join(stateDir, 'attachments');

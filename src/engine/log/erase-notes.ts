@@ -1,7 +1,7 @@
 // The one exception to an append-only log: the text of a deleted note is overwritten wherever agents have put it.
 import type { DatabaseSync } from 'node:sqlite';
-import type { GomiEvent, Note } from '../../common/events.ts';
-import type { WorkspaceState } from '../../common/state.ts';
+import type { GomiEvent, Note } from '../../common/run/events.ts';
+import type { WorkspaceState } from '../../common/run/state.ts';
 import { mapStrings } from '../../privacy/redact.ts';
 
 const ERASED = '(deleted note)';

@@ -1,11 +1,11 @@
 import { DatabaseSync } from 'node:sqlite';
 import { isDeepStrictEqual } from 'node:util';
 import type { z } from 'zod';
-import type { METHODS } from '../../common/engine-api.ts';
-import type { GomiEvent, Note, RunEvent, RunEventBody, WorkspaceEventBody } from '../../common/events.ts';
-import { reduce, reduceRun } from '../../common/reducer.ts';
-import type { WorkspaceSettings } from '../../common/settings.ts';
-import { EMPTY_STATE, type Run, type WorkspaceState } from '../../common/state.ts';
+import type { METHODS } from '../../common/protocol/engine-api.ts';
+import type { GomiEvent, Note, RunEvent, RunEventBody, WorkspaceEventBody } from '../../common/run/events.ts';
+import { reduce, reduceRun } from '../../common/run/reducer.ts';
+import type { WorkspaceSettings } from '../../common/run/settings.ts';
+import { EMPTY_STATE, type Run, type WorkspaceState } from '../../common/run/state.ts';
 import { redactData } from '../secrets/secrets.ts';
 import { eraseNotes } from './erase-notes.ts';
 import { pruneLog } from './prune-log.ts';

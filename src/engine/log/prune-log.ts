@@ -1,6 +1,6 @@
 // Takes the bulk out of old runs: what agents streamed, and what checks printed. No state but a check's log depends on either.
 import type { DatabaseSync } from 'node:sqlite';
-import { UNDO_DAYS } from '../../common/state.ts';
+import { UNDO_DAYS } from '../../common/run/state.ts';
 import { breathe } from '../files/disk.ts';
 
 const PRUNED = `(This output was removed ${UNDO_DAYS} days after the run was decided.)`;

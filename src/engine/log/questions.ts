@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { Question } from '../../common/events.ts';
+import type { Question } from '../../common/run/events.ts';
 import type { EventLog } from './event-log.ts';
 
 export interface Questions {

@@ -1,12 +1,12 @@
 // The optional embeddings server: which one the user has chosen, and how to ask it.
 import { z } from 'zod';
-import { messageOf } from '../../common/errors.ts';
-import { parseAs } from '../../common/parse.ts';
-import { head } from '../../common/text.ts';
-import { httpUrlSchema } from '../../common/user-settings-schema.ts';
-import { readKey } from '../../platform/key-store.ts';
-import { requireAllowed } from '../../platform/machine-policy.ts';
-import type { UserSettings } from '../../platform/user-settings.ts';
+import { messageOf } from '../../common/text/errors.ts';
+import { parseAs } from '../../common/text/parse.ts';
+import { head } from '../../common/text/text.ts';
+import { httpUrlSchema } from '../../common/routes/user-settings-schema.ts';
+import { readKey } from '../../settings/key-store.ts';
+import { requireAllowed } from '../../settings/machine-policy.ts';
+import type { UserSettings } from '../../settings/user-settings.ts';
 
 type Env = Readonly<Record<string, string>>;
 
@@ -71,7 +71,7 @@ export async function embed(server: EmbeddingsServer, input: string[], signal: A
   const { url, model, apiKey, env } = server;
   const { origin, pathname } = new URL(url);
   // It takes longer to load than the rest of the index's thread.
-  const { headersFor, httpFetch, withoutKey } = await import('../../platform/model-http.ts');
+  const { headersFor, httpFetch, withoutKey } = await import('../../models/model-http.ts');
   try {
     const headers = headersFor(url, apiKey);
     const body = JSON.stringify({ model, input });

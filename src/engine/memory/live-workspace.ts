@@ -1,7 +1,7 @@
 // What the user is looking at, as a hint for the ranking and as part of the CEO's brief.
 import path from 'node:path';
-import type { LiveWorkspace } from '../../common/memory.ts';
-import { bulleted, fenced, head, paragraphs, tail } from '../../common/text.ts';
+import type { LiveWorkspace } from '../../common/protocol/memory.ts';
+import { bulleted, fenced, head, paragraphs, tail } from '../../common/text/text.ts';
 import { isInside, realPath } from '../../platform/real-path.ts';
 import { readExclusions } from '../../privacy/exclusions.ts';
 import { secrets } from '../secrets/secrets.ts';

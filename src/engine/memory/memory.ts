@@ -1,10 +1,10 @@
 // The engine's one way to the project memory. See docs/memory.md.
 import path from 'node:path';
-import type { Editor } from '../../common/engine-api.ts';
-import { messageOf } from '../../common/errors.ts';
-import type { FileHit, KeptNote, LiveWorkspace } from '../../common/memory.ts';
+import type { Editor } from '../../common/protocol/engine-api.ts';
+import { messageOf } from '../../common/text/errors.ts';
+import type { FileHit, KeptNote, LiveWorkspace } from '../../common/protocol/memory.ts';
 import type { Install } from '../../platform/install.ts';
-import { readUserSettings } from '../../platform/user-settings.ts';
+import { readUserSettings } from '../../settings/user-settings.ts';
 import { readExclusions } from '../../privacy/exclusions.ts';
 import { PLACEHOLDER } from '../../privacy/redact.ts';
 import { homeInWorkspace, type Place } from '../changes/workspace.ts';

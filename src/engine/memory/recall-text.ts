@@ -1,5 +1,5 @@
-import type { KeptNote } from '../../common/memory.ts';
-import { paragraphs } from '../../common/text.ts';
+import type { KeptNote } from '../../common/protocol/memory.ts';
+import { paragraphs } from '../../common/text/text.ts';
 import type { Recalled } from './memory.ts';
 
 function noteLine({ text, kind, author, files, standing, stale, runId }: KeptNote, ownRunId?: string): string {

@@ -1,7 +1,7 @@
 // Nearest neighbours by a model's embeddings, for files and for notes. Each text is embedded once for each model.
 import { hash } from 'node:crypto';
 import type { DatabaseSync } from 'node:sqlite';
-import { messageOf } from '../../common/errors.ts';
+import { messageOf } from '../../common/text/errors.ts';
 import { breathe } from '../files/disk.ts';
 import type { EmbeddingsServer } from './embeddings.ts';
 

@@ -1,7 +1,7 @@
-import type { RunEventBody } from '../../common/events.ts';
-import { ROLE_INFO, WORKER_ROLES, type Role } from '../../common/roles.ts';
-import { isAsleep } from '../../common/staff.ts';
-import { workTasks, type Run, type Task } from '../../common/state.ts';
+import type { RunEventBody } from '../../common/run/events.ts';
+import { ROLE_INFO, WORKER_ROLES, type Role } from '../../common/run/roles.ts';
+import { isAsleep } from '../../common/run/staff.ts';
+import { workTasks, type Run, type Task } from '../../common/run/state.ts';
 import type { EventLog } from '../log/event-log.ts';
 import { freshId } from './planning.ts';
 

@@ -1,6 +1,6 @@
-import type { CheckResult } from '../../common/changes.ts';
-import { chosenCheck } from '../../common/state.ts';
-import { fenced, head, paragraphs, tail } from '../../common/text.ts';
+import type { CheckResult } from '../../common/run/changes.ts';
+import { chosenCheck } from '../../common/run/state.ts';
+import { fenced, head, paragraphs, tail } from '../../common/text/text.ts';
 import { detectCheck } from '../checks/detect-check.ts';
 import { withEnvironments } from '../checks/project-files.ts';
 import { runCheck } from '../checks/run-check.ts';

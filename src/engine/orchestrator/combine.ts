@@ -1,6 +1,6 @@
-import { inDependencyOrder } from '../../common/plan.ts';
-import { workTasks, type Run, type Task } from '../../common/state.ts';
-import { paragraphs } from '../../common/text.ts';
+import { inDependencyOrder } from '../../common/run/plan.ts';
+import { workTasks, type Run, type Task } from '../../common/run/state.ts';
+import { paragraphs } from '../../common/text/text.ts';
 import type { Shift } from '../tasks/office.ts';
 import { addTask } from './add-task.ts';
 

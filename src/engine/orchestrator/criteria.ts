@@ -1,12 +1,12 @@
 // QA's review of the merged work against the plan's acceptance criteria.
 import { z } from 'zod';
-import type { Proposal } from '../../common/changes.ts';
-import type { Verdict } from '../../common/events.ts';
-import { parseAs } from '../../common/parse.ts';
-import { REVIEW_TASK } from '../../common/plan.ts';
-import { isAsleep } from '../../common/staff.ts';
-import { workTasks } from '../../common/state.ts';
-import { head, paragraphs } from '../../common/text.ts';
+import type { Proposal } from '../../common/run/changes.ts';
+import type { Verdict } from '../../common/run/events.ts';
+import { parseAs } from '../../common/text/parse.ts';
+import { REVIEW_TASK } from '../../common/run/plan.ts';
+import { isAsleep } from '../../common/run/staff.ts';
+import { workTasks } from '../../common/run/state.ts';
+import { head, paragraphs } from '../../common/text/text.ts';
 import { jsonIn } from '../agents/json-in-text.ts';
 import type { Changes } from '../changes/changes.ts';
 import { attend } from '../tasks/attend.ts';

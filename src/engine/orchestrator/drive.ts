@@ -1,8 +1,8 @@
-import type { Proposal } from '../../common/changes.ts';
-import { messageOf } from '../../common/errors.ts';
-import { workTasks, type Run } from '../../common/state.ts';
-import { paragraphs } from '../../common/text.ts';
-import { readUserSettings } from '../../platform/user-settings.ts';
+import type { Proposal } from '../../common/run/changes.ts';
+import { messageOf } from '../../common/text/errors.ts';
+import { workTasks, type Run } from '../../common/run/state.ts';
+import { paragraphs } from '../../common/text/text.ts';
+import { readUserSettings } from '../../settings/user-settings.ts';
 import { makeProposal } from '../review/proposal.ts';
 import { watchRun } from '../tasks/limits.ts';
 import type { Shift } from '../tasks/office.ts';

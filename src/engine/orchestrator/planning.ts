@@ -1,7 +1,7 @@
-import { messageOf } from '../../common/errors.ts';
-import { MANAGING_TURNS, PLANNING_TASK, REPLANNING_TASK, type Plan } from '../../common/plan.ts';
-import type { Member } from '../../common/staff.ts';
-import { isBlocked, workTasks, type Run } from '../../common/state.ts';
+import { messageOf } from '../../common/text/errors.ts';
+import { MANAGING_TURNS, PLANNING_TASK, REPLANNING_TASK, type Plan } from '../../common/run/plan.ts';
+import type { Member } from '../../common/run/staff.ts';
+import { isBlocked, workTasks, type Run } from '../../common/run/state.ts';
 import { imagesIn } from '../desks/agent.ts';
 import { visibleIn } from '../desks/guarded-desks.ts';
 import { attend, type Assignment, type Say } from '../tasks/attend.ts';

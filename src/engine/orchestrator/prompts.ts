@@ -1,8 +1,8 @@
-import type { Attachment } from '../../common/engine-api.ts';
-import { ROLE_INFO, WORKER_ROLES } from '../../common/roles.ts';
-import { isAsleep } from '../../common/staff.ts';
-import { chosenCheck, workTasks, type Run, type Task, type WorkspaceState } from '../../common/state.ts';
-import { bulleted, fenced, head, paragraphs } from '../../common/text.ts';
+import type { Attachment } from '../../common/protocol/engine-api.ts';
+import { ROLE_INFO, WORKER_ROLES } from '../../common/run/roles.ts';
+import { isAsleep } from '../../common/run/staff.ts';
+import { chosenCheck, workTasks, type Run, type Task, type WorkspaceState } from '../../common/run/state.ts';
+import { bulleted, fenced, head, paragraphs } from '../../common/text/text.ts';
 
 const MAX_LISTED_FILES = 300;
 const MAX_EARLIER_RUNS = 5;

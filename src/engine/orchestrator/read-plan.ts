@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { parseAs } from '../../common/parse.ts';
-import { inDependencyOrder, type Plan } from '../../common/plan.ts';
-import { ROLE_INFO, WORKER_ROLES } from '../../common/roles.ts';
-import { planSchema } from '../../common/schemas.ts';
-import { isAsleep, type Member } from '../../common/staff.ts';
+import { parseAs } from '../../common/text/parse.ts';
+import { inDependencyOrder, type Plan } from '../../common/run/plan.ts';
+import { ROLE_INFO, WORKER_ROLES } from '../../common/run/roles.ts';
+import { planSchema } from '../../common/run/schemas.ts';
+import { isAsleep, type Member } from '../../common/run/staff.ts';
 import { parseUnambiguous } from '../../platform/jsonc.ts';
 import { jsonIn } from '../agents/json-in-text.ts';
 

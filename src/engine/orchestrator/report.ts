@@ -1,8 +1,8 @@
-import { OLD_FAILURE_CAVEAT, type Proposal } from '../../common/changes.ts';
-import { PLANNING_TASK, REPORT_TASK } from '../../common/plan.ts';
-import { COMMAND_ROUTE } from '../../common/routes.ts';
-import { checkBadge, workTasks, type Run } from '../../common/state.ts';
-import { head, paragraphs } from '../../common/text.ts';
+import { OLD_FAILURE_CAVEAT, type Proposal } from '../../common/run/changes.ts';
+import { PLANNING_TASK, REPORT_TASK } from '../../common/run/plan.ts';
+import { COMMAND_ROUTE } from '../../common/routes/routes.ts';
+import { checkBadge, workTasks, type Run } from '../../common/run/state.ts';
+import { head, paragraphs } from '../../common/text/text.ts';
 import { attend, routeOf } from '../tasks/attend.ts';
 import type { Shift } from '../tasks/office.ts';
 import { isPrivate } from './checking.ts';

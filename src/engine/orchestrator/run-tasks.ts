@@ -1,6 +1,6 @@
 import { addAbortListener } from 'node:events';
-import { messageOf } from '../../common/errors.ts';
-import { workTasks, type Run, type Task } from '../../common/state.ts';
+import { messageOf } from '../../common/text/errors.ts';
+import { workTasks, type Run, type Task } from '../../common/run/state.ts';
 import { imagesIn } from '../desks/agent.ts';
 import { attend } from '../tasks/attend.ts';
 import type { Shift } from '../tasks/office.ts';

@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
-import type { Attachment } from '../../common/engine-api.ts';
-import { MANAGING_TURNS, PLANNING_TASK } from '../../common/plan.ts';
-import { isActive, type Run } from '../../common/state.ts';
+import type { Attachment } from '../../common/protocol/engine-api.ts';
+import { MANAGING_TURNS, PLANNING_TASK } from '../../common/run/plan.ts';
+import { isActive, type Run } from '../../common/run/state.ts';
 import { readAttachments } from '../log/attachments.ts';
 import type { Mandate } from '../policy/mandates.ts';
 import type { Office, Shift } from '../tasks/office.ts';

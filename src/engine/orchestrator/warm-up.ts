@@ -1,4 +1,4 @@
-import type { Role } from '../../common/roles.ts';
+import type { Role } from '../../common/run/roles.ts';
 import { runnerFor } from '../agents/runners.ts';
 import { admit, concurrencyOf, type Routing } from '../policy/admission.ts';
 import type { Mandate } from '../policy/mandates.ts';

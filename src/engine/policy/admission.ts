@@ -1,13 +1,13 @@
 // Who may run where. Every client's runs pass through here, whatever that client has checked itself.
-import { UNTRUSTED } from '../../common/errors.ts';
-import type { RunOptions } from '../../common/events.ts';
-import { DEMO_ROUTE, ROUTES, transportOf, type Route } from '../../common/routes.ts';
-import type { Run } from '../../common/state.ts';
-import { changeUserSettings } from '../../platform/change-settings.ts';
-import { requireAllowed } from '../../platform/machine-policy.ts';
-import { transportIsOff } from '../../platform/model-endpoint.ts';
-import { defaultRouteName, resolveRoute, type ResolvedRoute } from '../../platform/resolve-route.ts';
-import { readUserSettings, type UserSettings } from '../../platform/user-settings.ts';
+import { UNTRUSTED } from '../../common/text/errors.ts';
+import type { RunOptions } from '../../common/run/events.ts';
+import { DEMO_ROUTE, ROUTES, transportOf, type Route } from '../../common/routes/routes.ts';
+import type { Run } from '../../common/run/state.ts';
+import { changeUserSettings } from '../../settings/change-settings.ts';
+import { requireAllowed } from '../../settings/machine-policy.ts';
+import { transportIsOff } from '../../models/model-endpoint.ts';
+import { defaultRouteName, resolveRoute, type ResolvedRoute } from '../../settings/resolve-route.ts';
+import { readUserSettings, type UserSettings } from '../../settings/user-settings.ts';
 
 type Environment = Readonly<Record<string, string>>;
 export type Routing = Pick<Run, 'options' | 'defaultRoute'>;

@@ -1,4 +1,4 @@
-import { DEMO_ROUTE } from '../../common/routes.ts';
+import { DEMO_ROUTE } from '../../common/routes/routes.ts';
 import type { Caller } from '../server/handlers.ts';
 import { routeInfo } from './route-info.ts';
 

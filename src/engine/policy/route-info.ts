@@ -1,7 +1,7 @@
-import type { EngineInfo } from '../../common/engine-api.ts';
-import { DEMO_ROUTE } from '../../common/routes.ts';
-import { defaultRouteName, resolveRoute } from '../../platform/resolve-route.ts';
-import { readUserSettings } from '../../platform/user-settings.ts';
+import type { EngineInfo } from '../../common/protocol/engine-api.ts';
+import { DEMO_ROUTE } from '../../common/routes/routes.ts';
+import { defaultRouteName, resolveRoute } from '../../settings/resolve-route.ts';
+import { readUserSettings } from '../../settings/user-settings.ts';
 
 /** A client must be able to connect with broken settings, to mend them. A run is refused with the reason. */
 export function routeInfo(env: NodeJS.ProcessEnv): Pick<EngineInfo, 'defaultRoute' | 'routeLabel' | 'demoOnly'> {

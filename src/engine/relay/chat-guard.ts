@@ -1,6 +1,6 @@
 // The guard on one conversation between the bundled agent and its model, in the form of OpenAI's chat API. Secrets
 // leave as placeholders, and come back into the tool calls that read and edit the copy.
-import { isJson } from '../../common/parse.ts';
+import { isJson } from '../../common/text/parse.ts';
 import { mapStrings, newPlaceholder } from '../../privacy/redact.ts';
 import { secrets } from '../secrets/secrets.ts';
 import type { CallPart, Delta } from './chat-stream.ts';

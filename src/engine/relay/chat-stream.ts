@@ -2,10 +2,10 @@
 import { createParser } from 'eventsource-parser';
 import type { Response } from 'undici';
 import { z } from 'zod';
-import { head } from '../../common/text.ts';
-import { linesOf } from '../../platform/body-lines.ts';
-import type { ModelEndpoint } from '../../platform/model-endpoint.ts';
-import { failureOf } from '../../platform/model-failure.ts';
+import { head } from '../../common/text/text.ts';
+import { linesOf } from '../../models/body-lines.ts';
+import type { ModelEndpoint } from '../../models/model-endpoint.ts';
+import { failureOf } from '../../models/model-failure.ts';
 
 const MAX_EVENT_CHARS = 32_000_000;
 const MAX_STRAY_CHARS = 4000;

@@ -1,9 +1,9 @@
 import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http';
 import { z } from 'zod';
-import { messageOf } from '../../common/errors.ts';
-import { isChatPath } from '../../common/omp-model.ts';
-import type { ModelEndpoint } from '../../platform/model-endpoint.ts';
-import { ModelFailure } from '../../platform/model-failure.ts';
+import { messageOf } from '../../common/text/errors.ts';
+import { isChatPath } from '../../common/routes/omp-model.ts';
+import type { ModelEndpoint } from '../../models/model-endpoint.ts';
+import { ModelFailure } from '../../models/model-failure.ts';
 import type { AgentContext } from '../desks/agent.ts';
 import { guardChat } from './chat-guard.ts';
 import type { Ending } from './chat-stream.ts';

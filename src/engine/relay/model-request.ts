@@ -2,12 +2,12 @@
 import { randomUUID } from 'node:crypto';
 import { addAbortListener } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf } from '../../common/errors.ts';
-import { plural } from '../../common/text.ts';
-import type { ModelEndpoint } from '../../platform/model-endpoint.ts';
-import { accepted, ModelFailure } from '../../platform/model-failure.ts';
-import { withoutKey } from '../../platform/model-http.ts';
-import { postChat } from '../../platform/model-post.ts';
+import { messageOf } from '../../common/text/errors.ts';
+import { plural } from '../../common/text/text.ts';
+import type { ModelEndpoint } from '../../models/model-endpoint.ts';
+import { accepted, ModelFailure } from '../../models/model-failure.ts';
+import { withoutKey } from '../../models/model-http.ts';
+import { postChat } from '../../models/model-post.ts';
 import type { AgentContext } from '../desks/agent.ts';
 import { readChatStream, type Delta, type Ending } from './chat-stream.ts';
 import { laneFor } from './lanes.ts';

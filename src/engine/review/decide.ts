@@ -1,8 +1,8 @@
 // Approving a proposal, and taking an approval back.
 import { isDeepStrictEqual } from 'node:util';
 import PQueue from 'p-queue';
-import type { ApplyOutcome, CheckResult, Conflict } from '../../common/changes.ts';
-import { canUndo, chosenCheck, UNDO_DAYS, type Run } from '../../common/state.ts';
+import type { ApplyOutcome, CheckResult, Conflict } from '../../common/run/changes.ts';
+import { canUndo, chosenCheck, UNDO_DAYS, type Run } from '../../common/run/state.ts';
 import type { Changes } from '../changes/changes.ts';
 import type { Landing } from '../changes/landing/landing.ts';
 import { Interference } from '../changes/landing/place-file.ts';

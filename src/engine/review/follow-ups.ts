@@ -1,7 +1,7 @@
 // The tasks that the review gives back to the agents.
-import type { WorkerRole } from '../../common/roles.ts';
-import type { Task } from '../../common/state.ts';
-import { fenced, head, paragraphs, plural } from '../../common/text.ts';
+import type { WorkerRole } from '../../common/run/roles.ts';
+import type { Task } from '../../common/run/state.ts';
+import { fenced, head, paragraphs, plural } from '../../common/text/text.ts';
 import type { Changes } from '../changes/changes.ts';
 import type { Landing } from '../changes/landing/landing.ts';
 import { toText } from '../changes/merge/lines.ts';

@@ -1,8 +1,8 @@
 // A proposal's changes to one file, and whose they are.
-import type { FileChange, Hunk } from '../../common/changes.ts';
-import type { Result } from '../../common/engine-api.ts';
-import type { Task } from '../../common/state.ts';
-import { plural } from '../../common/text.ts';
+import type { FileChange, Hunk } from '../../common/run/changes.ts';
+import type { Result } from '../../common/protocol/engine-api.ts';
+import type { Task } from '../../common/run/state.ts';
+import { plural } from '../../common/text/text.ts';
 import type { Changes } from '../changes/changes.ts';
 import { diffLines, toBytes, toText, type Span, type Text } from '../changes/merge/lines.ts';
 import { formatSize, MAX_TEXT_BYTES } from '../files/limits.ts';

@@ -1,5 +1,5 @@
-import type { Proposal, Warning } from '../../common/changes.ts';
-import { isActive, isDecided, isReviewable, type Run } from '../../common/state.ts';
+import type { Proposal, Warning } from '../../common/run/changes.ts';
+import { isActive, isDecided, isReviewable, type Run } from '../../common/run/state.ts';
 import type { Changes } from '../changes/changes.ts';
 import { checkWarnings } from '../checks/check-warnings.ts';
 

@@ -1,7 +1,7 @@
-import type { CheckResult } from '../../common/changes.ts';
-import type { Editor } from '../../common/engine-api.ts';
-import type { Rework } from '../../common/events.ts';
-import type { WorkerRole } from '../../common/roles.ts';
+import type { CheckResult } from '../../common/run/changes.ts';
+import type { Editor } from '../../common/protocol/engine-api.ts';
+import type { Rework } from '../../common/run/events.ts';
+import type { WorkerRole } from '../../common/run/roles.ts';
 import type { EventLog } from '../log/event-log.ts';
 import type { Caller } from '../server/handlers.ts';
 

@@ -1,7 +1,7 @@
 // The engine's side of the review: reading trees, revising a proposal and deciding on it.
 import PQueue from 'p-queue';
-import type { Method } from '../../common/engine-api.ts';
-import { isReviewable } from '../../common/state.ts';
+import type { Method } from '../../common/protocol/engine-api.ts';
+import { isReviewable } from '../../common/run/state.ts';
 import type { Changes } from '../changes/changes.ts';
 import type { Landing } from '../changes/landing/landing.ts';
 import { prefixInRepository } from '../files/repository.ts';

@@ -1,9 +1,9 @@
 // What is kept on the disk, and for how long.
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Finding } from '../../common/engine-api.ts';
-import { isActive, isReviewable, UNDO_DAYS, type Run, type WorkspaceState } from '../../common/state.ts';
-import { plural } from '../../common/text.ts';
+import type { Finding } from '../../common/protocol/engine-api.ts';
+import { isActive, isReviewable, UNDO_DAYS, type Run, type WorkspaceState } from '../../common/run/state.ts';
+import { plural } from '../../common/text/text.ts';
 import { type Changes, shelve } from '../changes/changes.ts';
 import { sizeOf } from '../files/disk.ts';
 import { pruneAttachments } from '../log/attachments.ts';

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import { cp } from 'node:fs/promises';
 import path from 'node:path';
-import { isJson } from '../../common/parse.ts';
-import { messageOf } from '../../common/errors.ts';
+import { isJson } from '../../common/text/parse.ts';
+import { messageOf } from '../../common/text/errors.ts';
 import { replacePrivateFile } from '../../platform/replace-file.ts';
 import { filesIn, isWithin, existingPath } from './real-paths.ts';
 import type { Login } from './sandbox.ts';

@@ -1,5 +1,5 @@
 import { mkdir } from 'node:fs/promises';
-import type { Confinement } from '../../common/events.ts';
+import type { Confinement } from '../../common/run/events.ts';
 import type { Environment } from './environment.ts';
 import { bubblewrapFault, openBubblewrap } from './linux/bubblewrap.ts';
 import { openSeatbelt, seatbeltFault } from './macos/seatbelt.ts';

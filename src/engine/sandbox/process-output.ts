@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import type { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
-import { tail } from '../../common/text.ts';
+import { tail } from '../../common/text/text.ts';
 
 /** Keeps the last `max` characters of a stream, however much passes through it. */
 export function keepTail(stream: Readable, max: number): () => string {

@@ -1,6 +1,6 @@
 import type { ChildProcess, ChildProcessWithoutNullStreams } from 'node:child_process';
 import type { RequestListener } from 'node:http';
-import type { Confinement } from '../../common/events.ts';
+import type { Confinement } from '../../common/run/events.ts';
 import type { Install } from '../../platform/install.ts';
 
 export interface SandboxOptions {

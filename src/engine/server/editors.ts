@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
-import type { UnsavedBuffer } from '../../common/changes.ts';
-import type { Editor } from '../../common/engine-api.ts';
-import { liveWorkspaceSchema } from '../../common/memory.ts';
+import type { UnsavedBuffer } from '../../common/run/changes.ts';
+import type { Editor } from '../../common/protocol/engine-api.ts';
+import { liveWorkspaceSchema } from '../../common/protocol/memory.ts';
 import type { Peer } from './rpc-server.ts';
 
 const ANSWER_TIMEOUT_MS = 30_000;

@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import type { Method, METHODS, Result } from '../../common/engine-api.ts';
+import type { Method, METHODS, Result } from '../../common/protocol/engine-api.ts';
 
 /** The client that made a call. */
 export interface Caller {

@@ -7,9 +7,9 @@ import {
   StreamMessageReader,
   type MessageConnection,
 } from 'vscode-jsonrpc/node';
-import { METHODS, type Method } from '../../common/engine-api.ts';
-import { messageOf } from '../../common/errors.ts';
-import { parseAs } from '../../common/parse.ts';
+import { METHODS, type Method } from '../../common/protocol/engine-api.ts';
+import { messageOf } from '../../common/text/errors.ts';
+import { parseAs } from '../../common/text/parse.ts';
 import { boundedFrames } from './frames.ts';
 import type { Caller, Handlers } from './handlers.ts';
 

@@ -1,4 +1,4 @@
-import type { EventsNotification } from '../../common/engine-api.ts';
+import type { EventsNotification } from '../../common/protocol/engine-api.ts';
 import type { EventLog } from '../log/event-log.ts';
 import type { Peer } from './rpc-server.ts';
 

@@ -1,11 +1,11 @@
 // What set-up finds on this machine.
-import { messageOf } from '../../common/errors.ts';
-import { COMMAND_ROUTE, PROVIDERS } from '../../common/routes.ts';
-import type { KeyStatus, RouteChoice, RouteStatus, SetUp } from '../../common/set-up.ts';
-import { plural } from '../../common/text.ts';
-import { keysFile, storedKeys } from '../../platform/key-store.ts';
-import { defaultRouteName, resolveRoute, routeNames, type ResolvedRoute } from '../../platform/resolve-route.ts';
-import { readUserSettings, userSettingsFile, type UserSettings } from '../../platform/user-settings.ts';
+import { messageOf } from '../../common/text/errors.ts';
+import { COMMAND_ROUTE, PROVIDERS } from '../../common/routes/routes.ts';
+import type { KeyStatus, RouteChoice, RouteStatus, SetUp } from '../../common/protocol/set-up.ts';
+import { plural } from '../../common/text/text.ts';
+import { keysFile, storedKeys } from '../../settings/key-store.ts';
+import { defaultRouteName, resolveRoute, routeNames, type ResolvedRoute } from '../../settings/resolve-route.ts';
+import { readUserSettings, userSettingsFile, type UserSettings } from '../../settings/user-settings.ts';
 import { notInstalled } from '../agents/launch.ts';
 import type { AgentSetting } from '../desks/agent.ts';
 import { hasTransport, requirePermitted } from '../policy/admission.ts';

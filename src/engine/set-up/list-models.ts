@@ -1,10 +1,10 @@
 import { z } from 'zod';
-import { requireAllowed } from '../../platform/machine-policy.ts';
-import { serverOf } from '../../platform/model-endpoint.ts';
-import { accepted } from '../../platform/model-failure.ts';
-import { callServer } from '../../platform/model-http.ts';
-import type { ResolvedRoute } from '../../platform/resolve-route.ts';
-import type { UserSettings } from '../../platform/user-settings.ts';
+import { requireAllowed } from '../../settings/machine-policy.ts';
+import { serverOf } from '../../models/model-endpoint.ts';
+import { accepted } from '../../models/model-failure.ts';
+import { callServer } from '../../models/model-http.ts';
+import type { ResolvedRoute } from '../../settings/resolve-route.ts';
+import type { UserSettings } from '../../settings/user-settings.ts';
 import { ompLogin } from '../agents/omp/omp-login.ts';
 import type { AgentSetting } from '../desks/agent.ts';
 

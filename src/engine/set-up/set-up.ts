@@ -1,13 +1,13 @@
 // Connecting a route, for the set-up page and for `gomi config`.
 import { addAbortListener } from 'node:events';
-import { DEMO_ROUTE, transportOf } from '../../common/routes.ts';
-import type { Draft, SET_UP_METHODS } from '../../common/set-up-api.ts';
-import type { Trial } from '../../common/set-up.ts';
-import { head } from '../../common/text.ts';
-import { changeUserSettings, type SettingChange } from '../../platform/change-settings.ts';
-import { removeKey, storeKey } from '../../platform/key-store.ts';
-import { resolveRoute, routeNames } from '../../platform/resolve-route.ts';
-import { readUserSettings, type UserSettings } from '../../platform/user-settings.ts';
+import { DEMO_ROUTE, transportOf } from '../../common/routes/routes.ts';
+import type { Draft, SET_UP_METHODS } from '../../common/protocol/set-up-api.ts';
+import type { Trial } from '../../common/protocol/set-up.ts';
+import { head } from '../../common/text/text.ts';
+import { changeUserSettings, type SettingChange } from '../../settings/change-settings.ts';
+import { removeKey, storeKey } from '../../settings/key-store.ts';
+import { resolveRoute, routeNames } from '../../settings/resolve-route.ts';
+import { readUserSettings, type UserSettings } from '../../settings/user-settings.ts';
 import type { AgentContext, Reporter } from '../desks/agent.ts';
 import { officeTools } from '../agents/office-tools.ts';
 import { runnerFor } from '../agents/runners.ts';

@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import path from 'node:path';
-import type { Member } from '../../common/staff.ts';
-import { head, paragraphs } from '../../common/text.ts';
+import type { Member } from '../../common/run/staff.ts';
+import { head, paragraphs } from '../../common/text/text.ts';
 import type { Office } from './office.ts';
 
 const MAX_FILE_CHARS = 40_000;

@@ -1,8 +1,8 @@
 // The limits on one task and on a whole run. Reaching one stops the work with the reason; what is done is kept.
 import { hash } from 'node:crypto';
-import type { Usage } from '../../common/events.ts';
-import { plural } from '../../common/text.ts';
-import { readUserSettings, type Limits } from '../../platform/user-settings.ts';
+import type { Usage } from '../../common/run/events.ts';
+import { plural } from '../../common/text/text.ts';
+import { readUserSettings, type Limits } from '../../settings/user-settings.ts';
 import type { ToolCall } from '../desks/agent.ts';
 import type { Shift } from './office.ts';
 

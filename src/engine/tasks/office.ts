@@ -1,4 +1,4 @@
-import type { Attachment, Editor } from '../../common/engine-api.ts';
+import type { Attachment, Editor } from '../../common/protocol/engine-api.ts';
 import type { Desk } from '../desks/desk.ts';
 import type { Desks } from '../desks/desks.ts';
 import type { Premises } from '../desks/premises.ts';

@@ -1,5 +1,5 @@
-import type { RunEventBody } from '../../common/events.ts';
-import { head, tail } from '../../common/text.ts';
+import type { RunEventBody } from '../../common/run/events.ts';
+import { head, tail } from '../../common/text/text.ts';
 import type { Reporter } from '../desks/agent.ts';
 import { redactedStream } from '../secrets/redacted-stream.ts';
 import { secrets } from '../secrets/secrets.ts';

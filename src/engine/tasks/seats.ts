@@ -1,5 +1,5 @@
-import type { Role } from '../../common/roles.ts';
-import { isAsleep, isHead, type Member } from '../../common/staff.ts';
+import type { Role } from '../../common/run/roles.ts';
+import { isAsleep, isHead, type Member } from '../../common/run/staff.ts';
 import type { EventLog } from '../log/event-log.ts';
 import { concurrencyOf } from '../policy/admission.ts';
 import { routeOf } from './attend.ts';

@@ -1,10 +1,10 @@
 // One task's share of the project memory: what its agent is told, and what it gives back.
 import { randomUUID } from 'node:crypto';
-import type { Note } from '../../common/events.ts';
-import type { NoteDraft } from '../../common/memory.ts';
-import { MANAGING_TURNS, PLANNING_TASK, REPLANNING_TASK } from '../../common/plan.ts';
-import type { Member } from '../../common/staff.ts';
-import { paragraphs } from '../../common/text.ts';
+import type { Note } from '../../common/run/events.ts';
+import type { NoteDraft } from '../../common/protocol/memory.ts';
+import { MANAGING_TURNS, PLANNING_TASK, REPLANNING_TASK } from '../../common/run/plan.ts';
+import type { Member } from '../../common/run/staff.ts';
+import { paragraphs } from '../../common/text/text.ts';
 import type { Agent, Reporter } from '../desks/agent.ts';
 import { visibleIn } from '../desks/guarded-desks.ts';
 import { briefOf } from '../memory/live-workspace.ts';

@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import path from 'node:path';
 import * as vscode from 'vscode';
 import type { BridgeEditor, Verdict } from '../../bridge/server/editor.ts';
-import { registerCommands } from '../messages.ts';
+import { registerCommands } from '../window/messages.ts';
 import { allTabs, inBackground } from '../window/open-files.ts';
 
 const SCHEME = 'gomi-omp-edit';

@@ -1,7 +1,7 @@
 import os from 'node:os';
 import * as vscode from 'vscode';
-import type { Engines } from '../engines.ts';
-import { registerCommands } from '../messages.ts';
+import type { Engines } from '../folders/engines.ts';
+import { registerCommands } from '../window/messages.ts';
 
 const NAME = 'OMP';
 

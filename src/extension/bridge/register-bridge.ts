@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
 import { startBridgeServer, type BridgeClient, type BridgeServer } from '../../bridge/server/server.ts';
-import { messageOf } from '../../common/errors.ts';
-import type { Engines } from '../engines.ts';
-import { notify, registerCommands } from '../messages.ts';
+import { messageOf } from '../../common/text/errors.ts';
+import type { Engines } from '../folders/engines.ts';
+import { notify, registerCommands } from '../window/messages.ts';
 import { registerOmpTerminal } from './omp-terminal.ts';
 import { windowEditor } from './window-editor.ts';
 

@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import { SEVERITIES, type Handlers } from '../../bridge/protocol/messages.ts';
 import type { BridgeEditor } from '../../bridge/server/editor.ts';
 import { isInside, realPath } from '../../platform/real-path.ts';
-import type { Engines } from '../engines.ts';
+import type { Engines } from '../folders/engines.ts';
 import { watchCommands } from '../window/last-command.ts';
 import {
   allTabs,

@@ -5,7 +5,7 @@ import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { applyEdits, modify, type JSONPath } from 'jsonc-parser';
 import { z } from 'zod';
-import { parseAs } from '../../common/parse.ts';
+import { parseAs } from '../../common/text/parse.ts';
 import { parseJsonc } from '../../platform/jsonc.ts';
 
 export interface OtherEditor {

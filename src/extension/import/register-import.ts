@@ -2,9 +2,9 @@ import { existsSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import * as vscode from 'vscode';
-import { messageOf } from '../../common/errors.ts';
-import { plural } from '../../common/text.ts';
-import { notify, registerCommands, reportingErrors } from '../messages.ts';
+import { messageOf } from '../../common/text/errors.ts';
+import { plural } from '../../common/text/text.ts';
+import { notify, registerCommands, reportingErrors } from '../window/messages.ts';
 import { extensionsOf, findEditors, mergeBindings, mergeSettings, type OtherEditor } from './other-editors.ts';
 
 const FILES = [

@@ -1,14 +1,14 @@
 // The contribution's half of a launch into this window, and of the warning on closing it.
 import * as vscode from 'vscode';
 import { z } from 'zod';
-import { MAX_REQUEST_CHARS } from '../../common/limits.ts';
-import { parseAs } from '../../common/parse.ts';
-import { isActive } from '../../common/state.ts';
-import { paragraphs } from '../../common/text.ts';
-import { MENU_COMMANDS, NEXT_ERRAND, WARN_ON_CLOSE, type Errand } from '../../common/window-protocol.ts';
-import type { Engines } from '../engines.ts';
-import type { FolderEngine } from '../folder-engine.ts';
-import { notify, reportingErrors } from '../messages.ts';
+import { MAX_REQUEST_CHARS } from '../../common/run/limits.ts';
+import { parseAs } from '../../common/text/parse.ts';
+import { isActive } from '../../common/run/state.ts';
+import { paragraphs } from '../../common/text/text.ts';
+import { MENU_COMMANDS, NEXT_ERRAND, WARN_ON_CLOSE, type Errand } from '../../common/protocol/window-protocol.ts';
+import type { Engines } from '../folders/engines.ts';
+import type { FolderEngine } from '../folders/folder-engine.ts';
+import { notify, reportingErrors } from '../window/messages.ts';
 import type { Hub } from './hub.ts';
 import type { Views } from './views.ts';
 

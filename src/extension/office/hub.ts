@@ -1,9 +1,9 @@
 // The host's side of the office. It knows the editor only through `Backend`, so `npm run dev` runs it too.
 import { z } from 'zod';
-import type { Attachment, EngineCall, Params, Result } from '../../common/engine-api.ts';
-import { messageOf } from '../../common/errors.ts';
-import type { GomiEvent } from '../../common/events.ts';
-import { tooMuchAttached } from '../../common/limits.ts';
+import type { Attachment, EngineCall, Params, Result } from '../../common/protocol/engine-api.ts';
+import { messageOf } from '../../common/text/errors.ts';
+import type { GomiEvent } from '../../common/run/events.ts';
+import { tooMuchAttached } from '../../common/run/limits.ts';
 import {
   FIRST_MEMORY,
   type Ask,
@@ -14,9 +14,9 @@ import {
   type Place,
   type Surface,
   type Surroundings,
-} from '../../common/office-protocol.ts';
-import { parseAs } from '../../common/parse.ts';
-import { isActive, isReviewable, type WorkspaceState } from '../../common/state.ts';
+} from '../../common/protocol/office-protocol.ts';
+import { parseAs } from '../../common/text/parse.ts';
+import { isActive, isReviewable, type WorkspaceState } from '../../common/run/state.ts';
 import { mapStrings, redact } from '../../privacy/redact.ts';
 import { askSchema, envelopeSchema, memorySchema } from './page-messages.ts';
 

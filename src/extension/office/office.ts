@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
-import type { Connection, Surroundings } from '../../common/office-protocol.ts';
-import { EMPTY_STATE, needsYou } from '../../common/state.ts';
-import { readyEngine, type Engines } from '../engines.ts';
-import type { FolderEngine } from '../folder-engine.ts';
-import { registerCommands } from '../messages.ts';
-import { registerSetUp } from '../set-up.ts';
+import type { Connection, Surroundings } from '../../common/protocol/office-protocol.ts';
+import { EMPTY_STATE, needsYou } from '../../common/run/state.ts';
+import { readyEngine, type Engines } from '../folders/engines.ts';
+import type { FolderEngine } from '../folders/folder-engine.ts';
+import { registerCommands } from '../window/messages.ts';
+import { registerSetUp } from '../commands/set-up.ts';
 import { registerErrands } from './errands.ts';
 import { createHub, type Backend } from './hub.ts';
 import { openSavedMemory } from './saved-memory.ts';

@@ -1,7 +1,7 @@
 // A page shows agents' text, so the host takes nothing from it on trust.
 import { z } from 'zod';
-import { attachmentsSchema } from '../../common/engine-api.ts';
-import { MAX_REQUEST_CHARS } from '../../common/limits.ts';
+import { attachmentsSchema } from '../../common/protocol/engine-api.ts';
+import { MAX_REQUEST_CHARS } from '../../common/run/limits.ts';
 import {
   LAYOUTS,
   MAX_HISTORY,
@@ -9,7 +9,7 @@ import {
   OFFICE_METHODS,
   PLACES,
   type Ask,
-} from '../../common/office-protocol.ts';
+} from '../../common/protocol/office-protocol.ts';
 
 const text = z.string().max(MAX_REQUEST_CHARS);
 

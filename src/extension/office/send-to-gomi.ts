@@ -2,11 +2,11 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { linesOf } from '../../bridge/protocol/markup.ts';
-import { MAX_REQUEST_CHARS } from '../../common/limits.ts';
-import { paragraphs } from '../../common/text.ts';
-import { excerpt } from '../../common/wording.ts';
-import type { Engines } from '../engines.ts';
-import { registerCommands } from '../messages.ts';
+import { MAX_REQUEST_CHARS } from '../../common/run/limits.ts';
+import { paragraphs } from '../../common/text/text.ts';
+import { excerpt } from '../../common/text/wording.ts';
+import type { Engines } from '../folders/engines.ts';
+import { registerCommands } from '../window/messages.ts';
 import { watchCommands } from '../window/last-command.ts';
 import type { Hub } from './hub.ts';
 import type { Views } from './views.ts';

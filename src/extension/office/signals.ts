@@ -1,12 +1,12 @@
 // How the office reaches a user who is looking elsewhere: the badge, the status bar and notifications.
 import * as vscode from 'vscode';
-import type { Place } from '../../common/office-protocol.ts';
-import { EMPTY_STATE, isActive, needsYou, workTasks, type Need, type Run } from '../../common/state.ts';
-import { plural } from '../../common/text.ts';
-import { excerpt, joined, usageText } from '../../common/wording.ts';
-import type { Engines } from '../engines.ts';
-import type { FolderEngine } from '../folder-engine.ts';
-import { notify } from '../messages.ts';
+import type { Place } from '../../common/protocol/office-protocol.ts';
+import { EMPTY_STATE, isActive, needsYou, workTasks, type Need, type Run } from '../../common/run/state.ts';
+import { plural } from '../../common/text/text.ts';
+import { excerpt, joined, usageText } from '../../common/text/wording.ts';
+import type { Engines } from '../folders/engines.ts';
+import type { FolderEngine } from '../folders/folder-engine.ts';
+import { notify } from '../window/messages.ts';
 import type { Hub } from './hub.ts';
 import type { Views } from './views.ts';
 

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import * as vscode from 'vscode';
-import { PANE_PLACES, type Place, type Surface } from '../../common/office-protocol.ts';
+import { PANE_PLACES, type Place, type Surface } from '../../common/protocol/office-protocol.ts';
 import { allTabs } from '../window/open-files.ts';
 import type { Hub, PageLink } from './hub.ts';
 

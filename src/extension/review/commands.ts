@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
-import { canUndo, isReviewable, type Run } from '../../common/state.ts';
-import { readyEngine, type Engines } from '../engines.ts';
-import { registerCommands } from '../messages.ts';
+import { canUndo, isReviewable, type Run } from '../../common/run/state.ts';
+import { readyEngine, type Engines } from '../folders/engines.ts';
+import { registerCommands } from '../window/messages.ts';
 import { pathIn, unsavedTabs } from '../window/unsaved-buffers.ts';
-import { editCheck, workspaceSettings } from '../workspace-settings.ts';
+import { editCheck, workspaceSettings } from '../commands/workspace-settings.ts';
 import { addressOf, isReviewUri } from './addresses.ts';
 import { registerComments } from './comments.ts';
 import { completeMerge, resolveConflicts, sendBack } from './conflicts.ts';

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
-import { plural } from '../../common/text.ts';
-import type { Engines } from '../engines.ts';
-import { registerCommands } from '../messages.ts';
+import { plural } from '../../common/text/text.ts';
+import type { Engines } from '../folders/engines.ts';
+import { registerCommands } from '../window/messages.ts';
 import { addressOf, SCHEMES } from './addresses.ts';
 import type { HunkArgument } from './hunks.ts';
 import { belongsTo, mention, newest, reviewAt, saveEdits, type Review } from './review.ts';

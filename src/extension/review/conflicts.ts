@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
-import type { Conflict } from '../../common/changes.ts';
-import { aboutFile } from '../../common/wording.ts';
-import type { Engines } from '../engines.ts';
-import { notify } from '../messages.ts';
+import type { Conflict } from '../../common/run/changes.ts';
+import { aboutFile } from '../../common/text/wording.ts';
+import type { Engines } from '../folders/engines.ts';
+import { notify } from '../window/messages.ts';
 import { addressOf, SCHEMES, uriOf, type Address } from './addresses.ts';
 import { readDocument } from './documents.ts';
 import { mention, newest, reviewAt, runOf, type Review } from './review.ts';

@@ -1,12 +1,12 @@
 import os from 'node:os';
 import path from 'node:path';
 import * as vscode from 'vscode';
-import type { CheckResult } from '../../common/changes.ts';
-import { checkBadge } from '../../common/state.ts';
-import { plural } from '../../common/text.ts';
-import { excerpt } from '../../common/wording.ts';
+import type { CheckResult } from '../../common/run/changes.ts';
+import { checkBadge } from '../../common/run/state.ts';
+import { plural } from '../../common/text/text.ts';
+import { excerpt } from '../../common/text/wording.ts';
 import type { Install } from '../../platform/install.ts';
-import { notify, withProgress } from '../messages.ts';
+import { notify, withProgress } from '../window/messages.ts';
 import type { Comments } from './comments.ts';
 import { describeConflicts, offerWaysOut } from './conflicts.ts';
 import { newest, runOf, saveEdits, type Review } from './review.ts';

@@ -1,9 +1,9 @@
 import { hash } from 'node:crypto';
 import * as vscode from 'vscode';
-import { isDecided, isReviewable } from '../../common/state.ts';
-import type { Engines } from '../engines.ts';
-import type { FolderEngine } from '../folder-engine.ts';
-import { reportingErrors } from '../messages.ts';
+import { isDecided, isReviewable } from '../../common/run/state.ts';
+import type { Engines } from '../folders/engines.ts';
+import type { FolderEngine } from '../folders/folder-engine.ts';
+import { reportingErrors } from '../window/messages.ts';
 import { addressOf, SCHEMES, uriOf, type Address } from './addresses.ts';
 import { notesOn } from './notes.ts';
 import { newest, proposalOf, reviewAt, runOf, type Review } from './review.ts';

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import { isReviewable } from '../../common/state.ts';
-import type { Engines } from '../engines.ts';
+import { isReviewable } from '../../common/run/state.ts';
+import type { Engines } from '../folders/engines.ts';
 import { pathIn } from '../window/unsaved-buffers.ts';
 
 const QUIET_MS = 500;

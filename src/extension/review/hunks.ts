@@ -1,7 +1,7 @@
 import { diffArrays } from 'diff';
 import * as vscode from 'vscode';
-import type { FileChange, Hunk } from '../../common/changes.ts';
-import { asLabel } from '../messages.ts';
+import type { FileChange, Hunk } from '../../common/run/changes.ts';
+import { asLabel } from '../window/messages.ts';
 import { addressOf, SCHEMES } from './addresses.ts';
 import { linesOf, revertLines, type LineRange } from './lines.ts';
 import { agentsChanges, newest, proposalOf, saveEdits, type Review } from './review.ts';

@@ -1,8 +1,8 @@
 // Above each hunk: who wrote it, for which task, and what can be done about it.
 import * as vscode from 'vscode';
-import type { FileChange } from '../../common/changes.ts';
-import { isReviewable } from '../../common/state.ts';
-import type { Engines } from '../engines.ts';
+import type { FileChange } from '../../common/run/changes.ts';
+import { isReviewable } from '../../common/run/state.ts';
+import type { Engines } from '../folders/engines.ts';
 import { addressOf, SCHEMES, uriOf } from './addresses.ts';
 import type { HunkArgument } from './hunks.ts';
 import { authorsOf, newest, proposalOf, reviewAt, runOf, tasksOf, type Review } from './review.ts';

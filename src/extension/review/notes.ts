@@ -1,5 +1,5 @@
-import type { FileChange } from '../../common/changes.ts';
-import { aboutFile, LEFT_OUT_REASONS } from '../../common/wording.ts';
+import type { FileChange } from '../../common/run/changes.ts';
+import { aboutFile, LEFT_OUT_REASONS } from '../../common/text/wording.ts';
 import { agentsChanges, proposalOf, type Review } from './review.ts';
 
 /** A multi-file diff loads all its files before it shows any, so a larger proposal comes in parts. */

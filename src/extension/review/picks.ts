@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
-import { isReviewable } from '../../common/state.ts';
-import { head, plural } from '../../common/text.ts';
-import { asLabel } from '../messages.ts';
+import { isReviewable } from '../../common/run/state.ts';
+import { head, plural } from '../../common/text/text.ts';
+import { asLabel } from '../window/messages.ts';
 import { proposalOf, type Review } from './review.ts';
 
 /** Asks which, if the folder has several proposals that wait. */

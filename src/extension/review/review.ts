@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
-import type { FileChange, Proposal } from '../../common/changes.ts';
-import { ROLE_INFO } from '../../common/roles.ts';
-import type { Run } from '../../common/state.ts';
-import type { Engines } from '../engines.ts';
-import type { FolderEngine } from '../folder-engine.ts';
+import type { FileChange, Proposal } from '../../common/run/changes.ts';
+import { ROLE_INFO } from '../../common/run/roles.ts';
+import type { Run } from '../../common/run/state.ts';
+import type { Engines } from '../folders/engines.ts';
+import type { FolderEngine } from '../folders/folder-engine.ts';
 import { addressOf, SCHEMES, type Address } from './addresses.ts';
 
 /** One run, and perhaps one file of it, that a command acts on. */

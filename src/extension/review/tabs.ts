@@ -1,10 +1,10 @@
 import { hash } from 'node:crypto';
 import * as vscode from 'vscode';
-import type { FileChange } from '../../common/changes.ts';
-import { isReviewable } from '../../common/state.ts';
-import type { Engines } from '../engines.ts';
-import type { FolderEngine } from '../folder-engine.ts';
-import { notify, reportingErrors } from '../messages.ts';
+import type { FileChange } from '../../common/run/changes.ts';
+import { isReviewable } from '../../common/run/state.ts';
+import type { Engines } from '../folders/engines.ts';
+import type { FolderEngine } from '../folders/folder-engine.ts';
+import { notify, reportingErrors } from '../window/messages.ts';
 import { allTabs } from '../window/open-files.ts';
 import { addressOf, isReviewUri, SCHEMES, uriOf } from './addresses.ts';
 import { notesUri } from './documents.ts';

@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import { linesOf } from '../../bridge/protocol/markup.ts';
 import { SEVERITIES } from '../../bridge/protocol/messages.ts';
 import { redactSelection } from '../../bridge/server/editor.ts';
-import type { LiveWorkspace } from '../../common/memory.ts';
+import type { LiveWorkspace } from '../../common/protocol/memory.ts';
 import { redact } from '../../privacy/redact.ts';
 import { getLastCommand } from './last-command.ts';
 import { folders, openFiles, pathOfUri } from './open-files.ts';

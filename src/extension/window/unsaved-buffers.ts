@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { diffArrays } from 'diff';
 import * as vscode from 'vscode';
-import type { Editor } from '../../common/engine-api.ts';
+import type { Editor } from '../../common/protocol/engine-api.ts';
 import { allTabs } from './open-files.ts';
 
 /** A file's path as the engine names it, or undefined if it is not in the folder. */

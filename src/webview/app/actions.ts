@@ -1,5 +1,5 @@
-import type { Attachment, Params, Result } from '../../common/engine-api.ts';
-import { messageOf } from '../../common/errors.ts';
+import type { Attachment, Params, Result } from '../../common/protocol/engine-api.ts';
+import { messageOf } from '../../common/text/errors.ts';
 import {
   MAX_HISTORY,
   type Ask,
@@ -7,8 +7,8 @@ import {
   type OfficeCommand,
   type OfficeMethod,
   type Place,
-} from '../../common/office-protocol.ts';
-import { isActive, type Run } from '../../common/state.ts';
+} from '../../common/protocol/office-protocol.ts';
+import { isActive, type Run } from '../../common/run/state.ts';
 import { askHost } from './host.ts';
 import { liveRun, useOffice } from './store.ts';
 

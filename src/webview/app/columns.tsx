@@ -1,17 +1,17 @@
 // The groups of panels that the pane and the tab arrange.
 import { FolderOpen, PlugZap, Settings, SquareTerminal } from 'lucide-react';
 import { useLayoutEffect, useRef, type ReactNode } from 'react';
-import { isActive, isReviewable } from '../../common/state.ts';
-import { Activity } from '../panels/activity.tsx';
-import { Button } from '../panels/controls.tsx';
-import { Conversation, Outcome } from '../panels/conversation.tsx';
-import { MemberDesk } from '../panels/member-desk.tsx';
-import { Notes } from '../panels/notes.tsx';
-import { PlanSection } from '../panels/plan.tsx';
-import { ProposalSection } from '../panels/proposal.tsx';
-import { Roster } from '../panels/roster.tsx';
-import { Runs } from '../panels/runs.tsx';
-import { SetUpPage, useSetUpOpen } from '../panels/set-up.tsx';
+import { isActive, isReviewable } from '../../common/run/state.ts';
+import { Activity } from '../panels/run/activity.tsx';
+import { Button } from '../panels/parts/controls.tsx';
+import { Conversation, Outcome } from '../panels/run/conversation.tsx';
+import { MemberDesk } from '../panels/staff/member-desk.tsx';
+import { Notes } from '../panels/notes/notes.tsx';
+import { PlanSection } from '../panels/plan/plan.tsx';
+import { ProposalSection } from '../panels/proposal/proposal.tsx';
+import { Roster } from '../panels/staff/roster.tsx';
+import { Runs } from '../panels/run/runs.tsx';
+import { SetUpPage, useSetUpOpen } from '../panels/set-up/set-up.tsx';
 import { runCommand, show } from './actions.ts';
 import type { RunLog } from './run-log.ts';
 import { liveRun, surface, useOffice, useRun } from './store.ts';

@@ -1,4 +1,4 @@
-import type { Ask, HostMessage, PageMessage } from '../../common/office-protocol.ts';
+import type { Ask, HostMessage, PageMessage } from '../../common/protocol/office-protocol.ts';
 
 declare function acquireVsCodeApi(): { postMessage(message: PageMessage): void; setState(state: object): void };
 

@@ -1,9 +1,9 @@
 import { FolderOpen, RotateCw } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { Connection } from '../../common/office-protocol.ts';
+import type { Connection } from '../../common/protocol/office-protocol.ts';
 import { Mascot } from '../art/mascot.tsx';
-import { Boundary } from '../panels/boundary.tsx';
-import { Button } from '../panels/controls.tsx';
+import { Boundary } from '../panels/parts/boundary.tsx';
+import { Button } from '../panels/parts/controls.tsx';
 import { runCommand } from './actions.ts';
 import { Pane } from './pane.tsx';
 import { Problem } from './problem.tsx';

@@ -1,9 +1,9 @@
 import type { ReactNode } from 'react';
-import { Composer } from '../panels/composer.tsx';
-import { Guide } from '../panels/guide.tsx';
-import { NeedsYou } from '../panels/needs-you.tsx';
-import { ReplayBar } from '../panels/replay-bar.tsx';
-import { RunHeading } from '../panels/run-heading.tsx';
+import { Composer } from '../panels/request/composer.tsx';
+import { Guide } from '../panels/request/guide.tsx';
+import { NeedsYou } from '../panels/request/needs-you.tsx';
+import { ReplayBar } from '../panels/run/replay-bar.tsx';
+import { RunHeading } from '../panels/run/run-heading.tsx';
 import { Column, FolderButton, Record, Team, Tools, Work } from './columns.tsx';
 import { Problem } from './problem.tsx';
 import { Scene, useRecentEvents } from './scene.tsx';

@@ -1,6 +1,6 @@
 import { X } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { Button } from '../panels/controls.tsx';
+import { Button } from '../panels/parts/controls.tsx';
 import { useOffice } from './store.ts';
 
 /** Why the user's last action was refused. It goes with their next one. */

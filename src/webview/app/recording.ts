@@ -1,6 +1,6 @@
-import type { RunEvent } from '../../common/events.ts';
-import { reduceRun } from '../../common/reducer.ts';
-import type { Run } from '../../common/state.ts';
+import type { RunEvent } from '../../common/run/events.ts';
+import { reduceRun } from '../../common/run/reducer.ts';
+import type { Run } from '../../common/run/state.ts';
 
 /** How many of a run's latest events the scene and the activity list get. */
 export const RECENT_EVENTS = 400;

@@ -1,4 +1,4 @@
-import type { RunEvent } from '../../common/events.ts';
+import type { RunEvent } from '../../common/run/events.ts';
 import { call, remember } from './actions.ts';
 import { frameAt, record, type Recording } from './recording.ts';
 import { useOffice } from './store.ts';

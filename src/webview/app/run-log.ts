@@ -1,6 +1,6 @@
 import { useEffect, useState } from 'react';
-import { messageOf } from '../../common/errors.ts';
-import type { GomiEvent, RunEvent } from '../../common/events.ts';
+import { messageOf } from '../../common/text/errors.ts';
+import type { GomiEvent, RunEvent } from '../../common/run/events.ts';
 import { call } from './actions.ts';
 import { useOffice } from './store.ts';
 import { onEvents } from './sync.ts';

@@ -1,5 +1,5 @@
 import { lazy, Suspense, useEffect, useState, type ReactNode } from 'react';
-import { Boundary } from '../panels/boundary.tsx';
+import { Boundary } from '../panels/parts/boundary.tsx';
 import type { SceneTarget } from '../scene/scene-props.ts';
 import { openMember, show } from './actions.ts';
 import { RECENT_EVENTS } from './recording.ts';

@@ -1,14 +1,14 @@
 import { create } from 'zustand';
-import type { EngineInfo } from '../../common/engine-api.ts';
-import type { RunEvent } from '../../common/events.ts';
+import type { EngineInfo } from '../../common/protocol/engine-api.ts';
+import type { RunEvent } from '../../common/run/events.ts';
 import {
   FIRST_MEMORY,
   type Memory,
   type Place,
   type Surface,
   type Surroundings,
-} from '../../common/office-protocol.ts';
-import { EMPTY_STATE, type Run, type WorkspaceState } from '../../common/state.ts';
+} from '../../common/protocol/office-protocol.ts';
+import { EMPTY_STATE, type Run, type WorkspaceState } from '../../common/run/state.ts';
 import type { Recording } from './recording.ts';
 
 export const surface: Surface = document.body.dataset.surface === 'tab' ? 'tab' : 'pane';

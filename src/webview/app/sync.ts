@@ -1,5 +1,5 @@
-import type { GomiEvent } from '../../common/events.ts';
-import { reduce } from '../../common/reducer.ts';
+import type { GomiEvent } from '../../common/run/events.ts';
+import { reduce } from '../../common/run/reducer.ts';
 import { adoptMemory, reveal } from './actions.ts';
 import { askHost, listenToHost } from './host.ts';
 import { useOffice } from './store.ts';

@@ -1,5 +1,5 @@
 import { useEffect, useEffectEvent, useState } from 'react';
-import { messageOf } from '../../common/errors.ts';
+import { messageOf } from '../../common/text/errors.ts';
 
 export interface Loaded<T> {
   value?: T;

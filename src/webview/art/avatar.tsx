@@ -1,6 +1,6 @@
 import { memo, type ReactNode } from 'react';
-import { ROLE_INFO } from '../../common/roles.ts';
-import type { Member } from '../../common/staff.ts';
+import { ROLE_INFO } from '../../common/run/roles.ts';
+import type { Member } from '../../common/run/staff.ts';
 import { head, torso } from './character.ts';
 import { lookOf } from './looks.ts';
 import { lit } from './palette.ts';

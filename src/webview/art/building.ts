@@ -1,4 +1,4 @@
-import { ROLE_INFO } from '../../common/roles.ts';
+import { ROLE_INFO } from '../../common/run/roles.ts';
 import { FLOOR_SIZE, GUIDE_SPOT, HUB, ROOM_SIZE, ROOMS, type Tenant, TENANTS } from './floor-plan.ts';
 import { box, flat, patch, project, upright, WORLD, type Block, type Frame, type Spot } from './iso.ts';
 import { CREAM, faded, mix, PAPER, shaded } from './palette.ts';

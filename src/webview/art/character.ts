@@ -1,4 +1,4 @@
-import { ROLE_INFO } from '../../common/roles.ts';
+import { ROLE_INFO } from '../../common/run/roles.ts';
 import type { HairStyle, Look } from './looks.ts';
 import { faded, INK, lit, mix, PAPER, shaded, WHITE } from './palette.ts';
 import { circle, ellipse, filled, line, outlined, rect, times, turned, type Shape } from './shapes.ts';

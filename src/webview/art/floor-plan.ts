@@ -1,5 +1,5 @@
-import { ROLES, type Role } from '../../common/roles.ts';
-import type { Member } from '../../common/staff.ts';
+import { ROLES, type Role } from '../../common/run/roles.ts';
+import type { Member } from '../../common/run/staff.ts';
 import { inWorld, type Frame, type Rect } from './iso.ts';
 import type { Point } from './shapes.ts';
 

@@ -1,5 +1,5 @@
-import { type Role, ROLE_INFO, ROLES } from '../../common/roles.ts';
-import type { Member } from '../../common/staff.ts';
+import { type Role, ROLE_INFO, ROLES } from '../../common/run/roles.ts';
+import type { Member } from '../../common/run/staff.ts';
 import { cycle, lit, mix, shaded } from './palette.ts';
 
 export type HairStyle = 'bob' | 'parted' | 'short' | 'ponytail' | 'long' | 'bun' | 'curls' | 'beanie';

@@ -1,4 +1,4 @@
-import { ROLE_INFO } from '../../common/roles.ts';
+import { ROLE_INFO } from '../../common/run/roles.ts';
 import { cylinder, rounded } from './iso.ts';
 import { CHARCOAL, CREAM, faded, PAPER, WALNUT } from './palette.ts';
 import { circle, ellipse, filled, glow, line, moved, outlined, rect, times, turned, type Shape } from './shapes.ts';

@@ -1,4 +1,4 @@
-import type { Activity } from '../../common/events.ts';
+import type { Activity } from '../../common/run/events.ts';
 import { backOfHead, head, torso, type Expression } from './character.ts';
 import { roundShadow, type Rect } from './iso.ts';
 import type { Look } from './looks.ts';

@@ -1,4 +1,4 @@
-import { ROLE_INFO } from '../../common/roles.ts';
+import { ROLE_INFO } from '../../common/run/roles.ts';
 import { depthAt, HUB, type Room, ROOM_SIZE, ROOMS, type Tenant } from './floor-plan.ts';
 import {
   bookshelf,

@@ -1,4 +1,4 @@
-import type { Activity } from '../../common/events.ts';
+import type { Activity } from '../../common/run/events.ts';
 import { ACCENTS, cycle, faded, PAPER, WHITE } from './palette.ts';
 import { circle, line, noise, rect, times, type Shape } from './shapes.ts';
 

@@ -1,4 +1,4 @@
-import { ROLE_INFO } from '../../common/roles.ts';
+import { ROLE_INFO } from '../../common/run/roles.ts';
 import type { Seat, Tenant } from './floor-plan.ts';
 import {
   blockShadow,

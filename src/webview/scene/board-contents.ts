@@ -1,5 +1,5 @@
-import type { Note } from '../../common/events.ts';
-import { workTasks, type Run } from '../../common/state.ts';
+import type { Note } from '../../common/run/events.ts';
+import { workTasks, type Run } from '../../common/run/state.ts';
 import { BOARD_SLOTS, type BoardContent, type Progress, type WallContent } from '../art/boards.ts';
 
 /** A sticky note has room for one word: the name of the note's first file, or else the longest of its first words. */

@@ -1,5 +1,5 @@
 import { useMemo, type CSSProperties, type ReactNode } from 'react';
-import { ROLE_INFO } from '../../common/roles.ts';
+import { ROLE_INFO } from '../../common/run/roles.ts';
 import { BOARD_BOUNDS, WALL_BOUNDS } from '../art/boards.ts';
 import type { Seat } from '../art/floor-plan.ts';
 import type { Rect } from '../art/iso.ts';

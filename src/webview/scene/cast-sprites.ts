@@ -1,4 +1,4 @@
-import { isHead } from '../../common/staff.ts';
+import { isHead } from '../../common/run/staff.ts';
 import { depthAt, FLOOR_DEPTH, OVERHEAD_DEPTH, type Seat } from '../art/floor-plan.ts';
 import { around, project, WORLD } from '../art/iso.ts';
 import { lookOf } from '../art/looks.ts';

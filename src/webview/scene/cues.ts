@@ -1,6 +1,6 @@
-import type { CheckResult } from '../../common/changes.ts';
-import type { RunEvent } from '../../common/events.ts';
-import type { Run, Task } from '../../common/state.ts';
+import type { CheckResult } from '../../common/run/changes.ts';
+import type { RunEvent } from '../../common/run/events.ts';
+import type { Run, Task } from '../../common/run/state.ts';
 
 /** Something to act out, from one event. Members are given by id. */
 export type Cue =

@@ -1,6 +1,6 @@
 import { memo, type ReactNode } from 'react';
-import type { Activity } from '../../common/events.ts';
-import { isHead } from '../../common/staff.ts';
+import type { Activity } from '../../common/run/events.ts';
+import { isHead } from '../../common/run/staff.ts';
 import { BOARD_BOUNDS, WALL_BOUNDS } from '../art/boards.ts';
 import type { Seat } from '../art/floor-plan.ts';
 import type { Rect } from '../art/iso.ts';

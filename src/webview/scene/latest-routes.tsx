@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { ROUTE_COLOURS, type RouteKind } from '../art/route-line.ts';
-import { clockTime } from '../panels/names.ts';
+import { clockTime } from '../panels/parts/names.ts';
 import { cueOf } from './cues.ts';
 import type { SceneProps } from './scene-props.ts';
 

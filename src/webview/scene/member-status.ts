@@ -1,6 +1,6 @@
-import type { Activity } from '../../common/events.ts';
-import { isAsleep, isHead, type Member } from '../../common/staff.ts';
-import { isActive, isBlocked, isReviewable, type Run, type Task } from '../../common/state.ts';
+import type { Activity } from '../../common/run/events.ts';
+import { isAsleep, isHead, type Member } from '../../common/run/staff.ts';
+import { isActive, isBlocked, isReviewable, type Run, type Task } from '../../common/run/state.ts';
 
 export type MemberState = 'idle' | 'queued' | 'blocked' | 'working' | 'needs-you' | 'done' | 'failed' | 'asleep';
 

@@ -1,5 +1,5 @@
-import { isAsleep, type Member } from '../../common/staff.ts';
-import { isReviewable, type Run } from '../../common/state.ts';
+import { isAsleep, type Member } from '../../common/run/staff.ts';
+import { isReviewable, type Run } from '../../common/run/state.ts';
 import type { BoardContent, WallContent } from '../art/boards.ts';
 import { type Seat, type Tenant, TENANTS } from '../art/floor-plan.ts';
 import { boardContent, wallContent } from './board-contents.ts';

@@ -1,6 +1,6 @@
-import type { RunEvent } from '../../common/events.ts';
-import type { Member } from '../../common/staff.ts';
-import type { Run } from '../../common/state.ts';
+import type { RunEvent } from '../../common/run/events.ts';
+import type { Member } from '../../common/run/staff.ts';
+import type { Run } from '../../common/run/state.ts';
 
 /** What can be clicked. `proposal` is the CEO's desk. */
 export type SceneTarget = { kind: 'member'; memberId: string } | { kind: 'board' | 'wall' | 'proposal' | 'guide' };

@@ -1,6 +1,6 @@
 import { useEffect, useRef, useState, type RefObject } from 'react';
-import type { RunEvent } from '../../common/events.ts';
-import type { Run } from '../../common/state.ts';
+import type { RunEvent } from '../../common/run/events.ts';
+import type { Run } from '../../common/run/state.ts';
 import { MAX_BUBBLES } from './bubble-layout.ts';
 import { arrivals, cueOf, type Cue } from './cues.ts';
 import type { Director } from './director.ts';

@@ -7,7 +7,7 @@ import {
   WINDOW_SOCKET,
   type FromPage,
   type ToPage,
-} from '../../common/window-protocol.ts';
+} from '../../common/protocol/window-protocol.ts';
 
 const RECONNECT_MS = 2000;
 

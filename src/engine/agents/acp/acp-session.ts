@@ -1,6 +1,6 @@
 // Opens a session with another maker's ACP agent, as its route describes.
 import * as acp from '@agentclientprotocol/sdk';
-import type { RouteDefinition } from '../../../common/routes.ts';
+import type { RouteDefinition } from '../../../common/routes/routes.ts';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
 
 const AUTH_REQUIRED = acp.RequestError.authRequired().code;

@@ -1,6 +1,6 @@
 import type * as acp from '@agentclientprotocol/sdk';
-import type { Activity } from '../../../common/events.ts';
-import { tail } from '../../../common/text.ts';
+import type { Activity } from '../../../common/run/events.ts';
+import { tail } from '../../../common/text/text.ts';
 import type { Reporter, ToolCall } from '../../desks/agent.ts';
 
 const MAX_REPLY_CHARS = 1_000_000;

@@ -1,8 +1,8 @@
 // What a command's output means. Its exit status is not enough: several agents exit with 0 after an error.
 import { z } from 'zod';
-import type { Activity } from '../../../common/events.ts';
-import type { RouteDefinition } from '../../../common/routes.ts';
-import { providerErrorSchema } from '../../../platform/model-failure.ts';
+import type { Activity } from '../../../common/run/events.ts';
+import type { RouteDefinition } from '../../../common/routes/routes.ts';
+import { providerErrorSchema } from '../../../models/model-failure.ts';
 import type { Reporter } from '../../desks/agent.ts';
 
 /** A line of the JSON that the headless modes of Claude Code and Cursor print. */

@@ -1,6 +1,6 @@
 // The edits in a reply of a model that takes no tools. All of them are valid, or none is made.
 import { z } from 'zod';
-import { parseAs } from '../../../common/parse.ts';
+import { parseAs } from '../../../common/text/parse.ts';
 import { RESULT_KEYS } from '../agent-result.ts';
 import { jsonIn } from '../json-in-text.ts';
 

@@ -2,8 +2,8 @@
 import { isUtf8 } from 'node:buffer';
 import { lstat, mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
-import { fenced } from '../../../common/text.ts';
-import { estimateTokens } from '../../../platform/ollama.ts';
+import { fenced } from '../../../common/text/text.ts';
+import { estimateTokens } from '../../../models/ollama.ts';
 import { readExclusions } from '../../../privacy/exclusions.ts';
 import { foldersAbove, isInnerPath } from '../../files/names.ts';
 import { secrets } from '../../secrets/secrets.ts';

@@ -1,10 +1,10 @@
 // For models too weak for tool calls: files go in with the prompt, and edits come out in one reply.
 import { randomUUID } from 'node:crypto';
-import { messageOf } from '../../../common/errors.ts';
-import { MANAGING_TURNS } from '../../../common/plan.ts';
-import { paragraphs } from '../../../common/text.ts';
-import type { ModelEndpoint } from '../../../platform/model-endpoint.ts';
-import { estimateTokens, ollamaContext } from '../../../platform/ollama.ts';
+import { messageOf } from '../../../common/text/errors.ts';
+import { MANAGING_TURNS } from '../../../common/run/plan.ts';
+import { paragraphs } from '../../../common/text/text.ts';
+import type { ModelEndpoint } from '../../../models/model-endpoint.ts';
+import { estimateTokens, ollamaContext } from '../../../models/ollama.ts';
 import { type Agent, type AgentContext, UNSEEN_IMAGES } from '../../desks/agent.ts';
 import type { Desk } from '../../desks/desk.ts';
 import { streamChat } from '../../relay/model-request.ts';

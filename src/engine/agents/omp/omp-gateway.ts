@@ -2,8 +2,8 @@
 // and so never hold that login. Each line of input names a model, or none, and gets a line of JSON back.
 import { randomBytes } from 'node:crypto';
 import { createInterface } from 'node:readline';
-import { throughContextProxy } from '../../../common/context-proxy.ts';
-import { messageOf } from '../../../common/errors.ts';
+import { throughContextProxy } from '../../../common/routes/context-proxy.ts';
+import { messageOf } from '../../../common/text/errors.ts';
 
 declare const Bun: { resolveSync(specifier: string, from: string): string };
 

@@ -5,10 +5,10 @@ import path from 'node:path';
 import { createInterface } from 'node:readline';
 import { z } from 'zod';
 import { gomiHome } from '../../../platform/home.ts';
-import { requireAllowed } from '../../../platform/machine-policy.ts';
-import { contextProxy, type ModelEndpoint } from '../../../platform/model-endpoint.ts';
-import type { ResolvedRoute } from '../../../platform/resolve-route.ts';
-import { readUserSettings } from '../../../platform/user-settings.ts';
+import { requireAllowed } from '../../../settings/machine-policy.ts';
+import { contextProxy, type ModelEndpoint } from '../../../models/model-endpoint.ts';
+import type { ResolvedRoute } from '../../../settings/resolve-route.ts';
+import { readUserSettings } from '../../../settings/user-settings.ts';
 import type { AgentSetting } from '../../desks/agent.ts';
 import { exitError, keepTail } from '../../sandbox/process-output.ts';
 

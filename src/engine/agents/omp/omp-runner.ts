@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { lstat, mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
-import { ompProvider } from '../../../common/omp-model.ts';
-import { tail } from '../../../common/text.ts';
-import type { ModelEndpoint } from '../../../platform/model-endpoint.ts';
+import { ompProvider } from '../../../common/routes/omp-model.ts';
+import { tail } from '../../../common/text/text.ts';
+import type { ModelEndpoint } from '../../../models/model-endpoint.ts';
 import type { Resident } from '../../desks/desk.ts';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
 import type { AgentSetting, Runner } from '../../desks/agent.ts';

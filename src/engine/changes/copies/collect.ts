@@ -1,6 +1,6 @@
 // What an agent has made of its copy.
 import PQueue from 'p-queue';
-import type { LeftOut, Warning } from '../../../common/changes.ts';
+import type { LeftOut, Warning } from '../../../common/run/changes.ts';
 import { childrenOf, EXECUTABLE, FILE, isGone, isUnreadable, LINK, stampOf, statOf } from '../../files/disk.ts';
 import type { Rules } from '../../files/ignore-rules.ts';
 import { MAX_TEXT_BYTES } from '../../files/limits.ts';

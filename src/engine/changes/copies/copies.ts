@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import PQueue from 'p-queue';
-import { messageOf } from '../../../common/errors.ts';
+import { messageOf } from '../../../common/text/errors.ts';
 import { removeAll, stampAt } from '../../files/disk.ts';
 import { loadScan, NO_SCAN, saveScan } from '../store/scan.ts';
 import type { Store } from '../store/store.ts';

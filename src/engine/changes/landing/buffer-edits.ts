@@ -3,9 +3,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
-import type { UnsavedBuffer } from '../../../common/changes.ts';
-import type { Editor } from '../../../common/engine-api.ts';
-import { parseAs } from '../../../common/parse.ts';
+import type { UnsavedBuffer } from '../../../common/run/changes.ts';
+import type { Editor } from '../../../common/protocol/engine-api.ts';
+import { parseAs } from '../../../common/text/parse.ts';
 import { readSmallFile, saveJson, statOf } from '../../files/disk.ts';
 import { MAX_TEXT_BYTES } from '../../files/limits.ts';
 import { childOf, onDisk, parentOf } from '../../files/names.ts';

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
-import { parseAs } from '../../../common/parse.ts';
+import { parseAs } from '../../../common/text/parse.ts';
 import { saveJson, statOf, syncPath } from '../../files/disk.ts';
 import { childOf, folded, foldersAbove, foldersOf, parentOf } from '../../files/names.ts';
 import { respeltBy } from './respelling.ts';

@@ -1,5 +1,5 @@
 // Works out what a change would do to the workspace as it is now. Nothing here writes to it.
-import type { Conflict, UnsavedBuffer } from '../../../common/changes.ts';
+import type { Conflict, UnsavedBuffer } from '../../../common/run/changes.ts';
 import { isSecretFile } from '../../../privacy/secret-files.ts';
 import { childrenOf, obstacleAbove, statOf } from '../../files/disk.ts';
 import { mergeTrees } from '../merge/merge.ts';

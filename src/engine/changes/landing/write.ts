@@ -2,9 +2,9 @@
 // where a full disk stops it. Then each old file is renamed aside and the new one put in its place. The old ones go only
 // once the event is in the log.
 import fs from 'node:fs';
-import type { Receipt } from '../../../common/changes.ts';
-import type { Editor } from '../../../common/engine-api.ts';
-import { messageOf } from '../../../common/errors.ts';
+import type { Receipt } from '../../../common/run/changes.ts';
+import type { Editor } from '../../../common/protocol/engine-api.ts';
+import { messageOf } from '../../../common/text/errors.ts';
 import {
   breathe,
   childrenOf,

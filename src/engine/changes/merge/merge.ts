@@ -1,5 +1,5 @@
 // The three-way merge of trees. It follows renames, and never drops either side's bytes without reporting a conflict.
-import type { Conflict } from '../../../common/changes.ts';
+import type { Conflict } from '../../../common/run/changes.ts';
 import { LINK, sameContent, sameEntry, type Entry } from '../../files/disk.ts';
 import { MAX_TEXT_BYTES } from '../../files/limits.ts';
 import { foldersOf } from '../../files/names.ts';

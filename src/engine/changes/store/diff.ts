@@ -1,4 +1,4 @@
-import type { FileChange } from '../../../common/changes.ts';
+import type { FileChange } from '../../../common/run/changes.ts';
 import { formatSize, MAX_READ_BYTES, MAX_TEXT_LINES } from '../../files/limits.ts';
 import { byPath, splitFields } from '../../files/names.ts';
 import { parseDeltas, RENAMES, type Edits, type Store } from './store.ts';

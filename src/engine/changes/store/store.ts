@@ -1,8 +1,8 @@
 // Gomi's own bare git repository. It owns its objects, and converts nothing on the way in or out.
 import fs from 'node:fs';
 import path from 'node:path';
-import { messageOf } from '../../../common/errors.ts';
-import { UNDO_DAYS } from '../../../common/state.ts';
+import { messageOf } from '../../../common/text/errors.ts';
+import { UNDO_DAYS } from '../../../common/run/state.ts';
 import { CHUNK_BYTES, type Entry } from '../../files/disk.ts';
 import { runGit, type Git } from '../../files/git.ts';
 import { formatSize, MAX_READ_BYTES, MAX_TEXT_BYTES } from '../../files/limits.ts';

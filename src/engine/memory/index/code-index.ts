@@ -1,7 +1,7 @@
 // The index of one workspace, kept level with its files. It does its work in the calling thread: see worker.ts.
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { FileHit, IndexStatus } from '../../../common/memory.ts';
-import { head } from '../../../common/text.ts';
+import type { FileHit, IndexStatus } from '../../../common/protocol/memory.ts';
+import { head } from '../../../common/text/text.ts';
 import { breathe } from '../../files/disk.ts';
 import type { EmbeddingsServer } from '../embeddings.ts';
 import { fuse } from '../fusion.ts';

@@ -1,7 +1,7 @@
 import { Worker } from 'node:worker_threads';
 import { createMessageConnection, PortMessageReader, PortMessageWriter } from 'vscode-jsonrpc/node';
-import { messageOf } from '../../../common/errors.ts';
-import type { IndexStatus } from '../../../common/memory.ts';
+import { messageOf } from '../../../common/text/errors.ts';
+import type { IndexStatus } from '../../../common/protocol/memory.ts';
 import { secrets } from '../../secrets/secrets.ts';
 import type { Parsed } from '../../server/handlers.ts';
 import type { Found, IndexPlace, Query } from './code-index.ts';

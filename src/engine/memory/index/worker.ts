@@ -1,7 +1,7 @@
 // The index's thread. It answers the engine's calls, and replaces a database that turns out to be damaged.
 import { parentPort, workerData, type MessagePort } from 'node:worker_threads';
 import { createMessageConnection, PortMessageReader, PortMessageWriter, ResponseError } from 'vscode-jsonrpc/node';
-import { messageOf } from '../../../common/errors.ts';
+import { messageOf } from '../../../common/text/errors.ts';
 import { secrets } from '../../secrets/secrets.ts';
 import { openCodeIndex, type CodeIndex, type IndexPlace, type Query } from './code-index.ts';
 import { deleteIndex, isDamage } from './index-store.ts';

@@ -1,6 +1,6 @@
 import { DatabaseSync } from 'node:sqlite';
-import { messageOf } from '../../../common/errors.ts';
-import type { KeptNote } from '../../../common/memory.ts';
+import { messageOf } from '../../../common/text/errors.ts';
+import type { KeptNote } from '../../../common/protocol/memory.ts';
 
 const FORMAT_VERSION = 1;
 

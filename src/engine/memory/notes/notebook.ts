@@ -1,9 +1,9 @@
 // A workspace's notes: what is kept, what merges, what expires, and how far each can be believed.
 import { randomBytes } from 'node:crypto';
-import { MAX_NOTE_CHARS } from '../../../common/limits.ts';
-import type { KeptNote, NoteDraft } from '../../../common/memory.ts';
-import { head } from '../../../common/text.ts';
-import type { UserSettings } from '../../../platform/user-settings.ts';
+import { MAX_NOTE_CHARS } from '../../../common/run/limits.ts';
+import type { KeptNote, NoteDraft } from '../../../common/protocol/memory.ts';
+import { head } from '../../../common/text/text.ts';
+import type { UserSettings } from '../../../settings/user-settings.ts';
 import type { EventLog } from '../../log/event-log.ts';
 import { secrets } from '../../secrets/secrets.ts';
 import type { EmbeddingsServer } from '../embeddings.ts';

@@ -1,8 +1,8 @@
 // Notes as Markdown files in the project. One file for each note, so that two people's exports never conflict in git.
 import fs from 'node:fs';
 import path from 'node:path';
-import { draftSchema, type KeptNote, type MemoryResults, type NoteDraft } from '../../../common/memory.ts';
-import { parseAs } from '../../../common/parse.ts';
+import { draftSchema, type KeptNote, type MemoryResults, type NoteDraft } from '../../../common/protocol/memory.ts';
+import { parseAs } from '../../../common/text/parse.ts';
 import { obstacleAbove, readSmallFile, statOf } from '../../files/disk.ts';
 import { SHARED_NOTES_FOLDER } from './note-files.ts';
 import type { NewNote, Notebook, NoteRules } from './notebook.ts';

@@ -4,7 +4,7 @@ import { once, setMaxListeners } from 'node:events';
 import http, { type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from 'node:http';
 import net, { type Socket } from 'node:net';
 import { pipeline, type Duplex } from 'node:stream';
-import { messageOf } from '../../../common/errors.ts';
+import { messageOf } from '../../../common/text/errors.ts';
 import type { SandboxOptions } from '../sandbox.ts';
 import { covers, nameOf, parseTarget, withoutBrackets, type Target } from './hosts.ts';
 import { outerProxyFor, requestThrough } from './outer-proxy.ts';
