@@ -29,8 +29,8 @@ export async function bundlePrograms(): Promise<void> {
     plugins: [leanLibraries, recordPackages('lib')],
     logLevel: 'warning',
   });
-  // The system keyring is reached through a native module, which cannot be bundled.
-  for await (const folder of glob('node_modules/@napi-rs/keyring*', { cwd: root }))
+  // The system keyring and extended attributes are reached through native modules, which cannot be bundled.
+  for await (const folder of glob('node_modules/@napi-rs/{keyring,xattr}*', { cwd: root }))
     await cp(path.join(root, folder), path.join(outdir, folder), { recursive: true });
   await rm(dist.resources, { recursive: true, force: true });
   await cp(path.join(root, 'resources'), dist.resources, { recursive: true });

@@ -1,7 +1,7 @@
 // The engine's one way to the workspace's files: snapshots, private copies, merges and storage. See docs/changes.md.
 import path from 'node:path';
 import PQueue from 'p-queue';
-import type { FileChange, UnsavedBuffer } from '../../common/run/changes.ts';
+import type { FileChange, Proposal, UnsavedBuffer, Warning } from '../../common/run/changes.ts';
 import type { Editor } from '../../common/protocol/engine-api.ts';
 import { messageOf } from '../../common/text/errors.ts';
 import { isDiskFull, removeAll, type Entry } from '../files/disk.ts';
@@ -9,7 +9,9 @@ import { MAX_TEXT_BYTES } from '../files/limits.ts';
 import { COPIES, openPool, type Copy, type CopyOptions } from './copies/copies.ts';
 import { isListed } from './copies/extras.ts';
 import { hasBufferEdits, takeBackBufferEdits } from './landing/buffer-edits.ts';
+import { linkWarnings } from './landing/hard-links.ts';
 import { readJournal, type Purpose } from './landing/journal.ts';
+import { forgetKeepsakes } from './landing/keepsakes.ts';
 import { planLanding, type Landing, type Move } from './landing/landing.ts';
 import { settleJournal } from './landing/recover.ts';
 import { NOTHING_WRITTEN, writeLanding, type WriteOptions } from './landing/write.ts';
@@ -41,6 +43,8 @@ export interface Changes {
   edit(tree: string, edits: Edits): Promise<string>;
   /** What a move would do to the workspace as it is now. */
   preview(move: Move, buffers: readonly UnsavedBuffer[]): Promise<Landing>;
+  /** What the reviewer should know of the hard links of the files that a proposal changes. */
+  linkWarnings(proposal: Pick<Proposal, 'base' | 'tree' | 'files'>): Promise<Warning[]>;
   /** Writes a landing that has no conflicts, all or nothing. Throws an Interference if it is out of date. */
   write(landing: Landing, options: WriteOptions): Promise<void>;
   /** Settles a write that was interrupted. Call it before the first write: `isLogged` judges those too. */
@@ -116,6 +120,7 @@ export async function openChanges(place: Place): Promise<Changes> {
         },
         ({ current, tree }) => [current, tree],
       ),
+    linkWarnings: (proposal) => linkWarnings(store, place.workspace, proposal),
     write: (landing, options) =>
       inTurn(async () => {
         try {
@@ -123,6 +128,9 @@ export async function openChanges(place: Place): Promise<Changes> {
         } finally {
           await trySettle();
           if (hasBufferEdits(place.stateDir)) await takeBack(options.editor).catch(console.error);
+          const { runId } = options;
+          const canBeUndone = isLogged?.({ runId, action: 'apply' }) && !isLogged({ runId, action: 'undo' });
+          if (!canBeUndone) await forgetKeepsakes(place.stateDir, runId).catch(console.error);
         }
       }, none),
     recover(judge) {

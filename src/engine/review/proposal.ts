@@ -24,6 +24,7 @@ export async function makeProposal(changes: Changes, run: Run, draft: Draft, che
       readBefore: (path) => changes.read(base, path),
       readAfter: (path) => changes.read(tree, path),
     })),
+    ...(await changes.linkWarnings({ base, tree, files })),
   ];
   const leftOut = results.flatMap((result) => result.leftOut).filter(({ path }) => !changed.has(path));
   return {

@@ -2,9 +2,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Finding } from '../../common/protocol/engine-api.ts';
-import { isActive, isReviewable, UNDO_DAYS, type Run, type WorkspaceState } from '../../common/run/state.ts';
+import { canUndo, isActive, isReviewable, UNDO_DAYS, type Run, type WorkspaceState } from '../../common/run/state.ts';
 import { plural } from '../../common/text/text.ts';
 import { type Changes, shelve } from '../changes/changes.ts';
+import { pruneKeepsakes } from '../changes/landing/keepsakes.ts';
 import { sizeOf } from '../files/disk.ts';
 import { pruneAttachments } from '../log/attachments.ts';
 import { type EventLog, openEventLog } from '../log/event-log.ts';
@@ -39,13 +40,17 @@ export async function pruneStorage(own: { stateDir: string; log: EventLog; chang
   const { stateDir, log, changes } = own;
   await pruneAttachments(stateDir, (runId) => isOpen(log.run(runId)));
   await changes.prune(treesToKeep(log.state(), Date.now()));
-  await pruneOutput(log);
+  await pruneDecided(stateDir, log);
   await shelveUnusedWorkspaces(stateDir);
 }
 
-function pruneOutput(log: EventLog): Promise<void> {
+async function pruneDecided(stateDir: string, log: EventLog): Promise<void> {
+  await pruneKeepsakes(stateDir, (runId) => {
+    const run = log.state().runs[runId];
+    return run !== undefined && (isOpen(run) || canUndo(run, Date.now()));
+  });
   const decided = Object.values(log.state().runs).flatMap((run) => (isOpen(run) ? [] : run.id));
-  return log.prune(decided, Date.now() - UNDO_MS);
+  await log.prune(decided, Date.now() - UNDO_MS);
 }
 
 /** A workspace that nobody opens any more has no engine to prune it, so the engines of the others do. */
@@ -62,7 +67,7 @@ async function shelveUnusedWorkspaces(ownStateDir: string): Promise<void> {
     try {
       if (!log) continue;
       await shelve(stateDir, treesToKeep(log.state(), Date.now()));
-      await pruneOutput(log);
+      await pruneDecided(stateDir, log);
     } finally {
       log?.close();
     }

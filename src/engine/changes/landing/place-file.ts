@@ -5,6 +5,7 @@ import { EXECUTABLE, LINK, obstacleAbove, statOf, syncPath, type Entry } from '.
 import { hasCode } from '../../files/git.ts';
 import { onDisk, parentOf } from '../../files/names.ts';
 import type { Store } from '../store/store.ts';
+import { giveMetadata, givePermissions, metadataOf, offerMetadata, type Metadata } from './metadata.ts';
 
 /** The workspace is no longer as it was when the write was planned. */
 export class Interference extends Error {
@@ -21,7 +22,7 @@ export interface NewFile {
   entry: Entry;
   /** Without them, the user's umask decides. */
   permissions?: number;
-  owner?: { uid: number; gid: number };
+  metadata?: Metadata;
 }
 
 /** Writes blobs as new files, a piece at a time, and waits until the disk has them. */
@@ -30,7 +31,7 @@ export async function createFiles(store: Store, root: string, files: readonly Ne
   const ids = files.map(({ entry }) => entry.id);
   try {
     await store.streamBlobs(ids, (index) => {
-      const { path, entry, permissions, owner } = files[index] as NewFile;
+      const { path, entry, permissions, metadata } = files[index] as NewFile;
       if (obstacleAbove(root, path)) throw new Interference(path);
       if (entry.mode === LINK) {
         const target: Buffer[] = [];
@@ -46,8 +47,8 @@ export async function createFiles(store: Store, root: string, files: readonly Ne
         end() {
           // Windows syncs only through a handle that may write, which a read-only file does not give later.
           if (process.platform === 'win32') fs.fsyncSync(fd);
-          if (owner) ifAllowed(() => fs.fchownSync(fd, owner.uid, owner.gid));
-          if (permissions !== undefined) ifAllowed(() => fs.fchmodSync(fd, permissions));
+          if (metadata) giveMetadata(root, path, metadata);
+          if (permissions !== undefined) givePermissions(root, path, permissions);
           open = undefined;
           fs.closeSync(fd);
         },
@@ -65,15 +66,6 @@ export async function createFiles(store: Store, root: string, files: readonly Ne
 /** Several at a time, which a disk commits together. */
 async function syncAll(root: string, paths: readonly string[]): Promise<void> {
   await new PQueue({ concurrency: 16 }).addAll(paths.map((path) => () => syncPath(onDisk(root, path))));
-}
-
-/** Only root can give a file away, and some disks keep neither owners nor permissions. */
-export function ifAllowed(change: () => void): void {
-  try {
-    change();
-  } catch (error) {
-    if (!hasCode(error, 'EPERM', 'ENOTSUP', 'EINVAL')) throw error;
-  }
 }
 
 /** Moves a file or link to a path at which there must be nothing. */
@@ -102,7 +94,8 @@ export function replaceFile(
   { temp, bytes, permissions = 0o600 }: { temp: string; bytes: Buffer; permissions?: number },
 ): void {
   fs.writeFileSync(onDisk(root, temp), bytes, { flag: 'wx', mode: 0o600, flush: true });
-  ifAllowed(() => fs.chmodSync(onDisk(root, temp), permissions));
+  offerMetadata(root, temp, metadataOf(root, path));
+  givePermissions(root, temp, permissions);
   fs.renameSync(onDisk(root, temp), onDisk(root, path));
 }
 

@@ -25,6 +25,7 @@ import {
 import { MAX_TEXT_BYTES } from '../../files/limits.ts';
 import { mergeText } from '../merge/merge-text.ts';
 import { onDisk, parentOf } from '../../files/names.ts';
+import { metadataOf, offerMetadata } from './metadata.ts';
 import { createFiles, moveFile, placeFile, removeFolder, replaceFile, syncFoldersOf } from './place-file.ts';
 import type { Store } from '../store/store.ts';
 import type { Place } from '../workspace.ts';
@@ -94,6 +95,7 @@ async function putBack(store: Store, place: Place, step: Step): Promise<void> {
     )
       return;
     await createFiles(store, root, [{ path: spareFile(step), entry: before, permissions }]);
+    offerMetadata(root, spareFile(step), metadataOf(root, file));
     fs.mkdirSync(onDisk(root, parentOf(file)), { recursive: true });
     return fs.renameSync(onDisk(root, spareFile(step)), onDisk(root, file));
   }

@@ -17,19 +17,13 @@ import {
 } from '../../files/disk.ts';
 import { hasCode } from '../../files/git.ts';
 import { forgetBufferEdits, recordBufferEdits } from './buffer-edits.ts';
+import { createOrLink, type Successor } from './hard-links.ts';
+import { keptLink, keptMetadata, saveKeepsakes } from './keepsakes.ts';
 import { beginJournal, draftJournal, enterPhase, newFile, oldFile, type Journal, type Purpose } from './journal.ts';
 import type { Landing } from './landing.ts';
 import { childOf, folded, foldersOf, onDisk } from '../../files/names.ts';
-import {
-  createFiles,
-  ifAllowed,
-  Interference,
-  moveFile,
-  placeFile,
-  removeFolder,
-  syncFoldersOf,
-  type NewFile,
-} from './place-file.ts';
+import { AttributeRefused, giveMetadata, givePermissions, metadataOf, type Metadata } from './metadata.ts';
+import { Interference, moveFile, placeFile, removeFolder, syncFoldersOf } from './place-file.ts';
 import type { Store } from '../store/store.ts';
 import type { Place } from '../workspace.ts';
 
@@ -41,19 +35,29 @@ export interface WriteOptions extends Purpose {
   commit(receipt: Receipt): void;
 }
 
+/** For an undo: what the apply has removed. */
+interface Former {
+  permissions: ReadonlyMap<string, number>;
+  metadata: ReadonlyMap<string, Metadata>;
+}
+
 export const NOTHING_WRITTEN = 'Nothing was written.';
 
-/** Leaves its journal and its record of buffer edits behind, for the caller to settle whether or not this throws. */
+/** Leaves its journal behind for the caller to settle, and if it throws, its record of buffer edits too. */
 export async function writeLanding(store: Store, place: Place, landing: Landing, options: WriteOptions): Promise<void> {
   const { workspace: root, stateDir } = place;
   const { runId, action, editor } = options;
-  const former = new Map(options.permissions);
-  const journal = draftJournal(root, { runId, action }, landing.files, former);
+  const former: Former = {
+    permissions: new Map(options.permissions),
+    metadata: action === 'undo' ? keptMetadata(stateDir, runId) : new Map(),
+  };
+  const journal = draftJournal(root, { runId, action }, landing.files, former.permissions);
   const receipt = { before: landing.current, after: landing.tree, permissions: permissionsToKeep(root, journal) };
   const [edited] = landing.buffers;
   try {
     await beginJournal(stateDir, journal);
-    await createFiles(store, root, await newFiles(store, root, landing, journal, former));
+    await createOrLink(store, root, await newFiles(store, place, landing, journal, former));
+    if (action === 'apply') await saveKeepsakes(place, journal);
     await syncFoldersOf(root, journal.steps.map(newFile));
     await enterPhase(stateDir, 'moving');
     await moveIn(root, journal, former);
@@ -72,6 +76,7 @@ export async function writeLanding(store: Store, place: Place, landing: Landing,
   } catch (error) {
     throw explained(error, root, journal);
   }
+  if (edited) forgetBufferEdits(stateDir);
 }
 
 /** What a tree cannot hold and an undo needs: the bits of files that go or change mode, and the folders that were there. */
@@ -84,37 +89,35 @@ function permissionsToKeep(root: string, { steps, newFolders }: Journal): Receip
   });
 }
 
-/** Each new file keeps the owner and permissions of the one that it replaces or is renamed from. */
+/** Each new file keeps the permissions and metadata of the one that it replaces or is renamed from. */
 async function newFiles(
   store: Store,
-  root: string,
+  { workspace: root, stateDir }: Place,
   { current, tree }: Landing,
-  { steps }: Journal,
-  former: ReadonlyMap<string, number>,
-): Promise<NewFile[]> {
+  { steps, runId, action }: Journal,
+  former: Former,
+): Promise<Successor[]> {
   const sources = new Map(
     (await store.deltas(current, tree)).filter(({ before }) => before).map(({ path, from }) => [path, from]),
   );
-  return steps.flatMap((step): NewFile[] => {
+  return steps.flatMap((step): Successor[] => {
     if (!step.after) return [];
     const source = sources.get(step.path);
     const stats = source === undefined ? undefined : statOf(root, source);
-    const owner = stats?.isFile() ? stats : undefined;
-    const restored = step.before?.mode === step.after.mode ? undefined : former.get(step.path);
-    let permissions = restored ?? (owner && owner.mode & 0o7777);
+    const old = stats?.isFile() ? stats : undefined;
+    const restored = step.before?.mode === step.after.mode ? undefined : former.permissions.get(step.path);
+    let permissions = restored ?? (old && old.mode & 0o7777);
     if (permissions !== undefined && Boolean(permissions & 0o100) !== (step.after.mode === EXECUTABLE)) {
       // Whoever may read it may run it.
       permissions = permissions & 0o100 ? permissions & ~0o111 : permissions | 0o100 | ((permissions & 0o444) >> 2);
     }
-    return [{ path: newFile(step), entry: step.after, permissions, owner }];
+    const metadata = old && source !== undefined ? metadataOf(root, source) : former.metadata.get(step.path);
+    const original = action === 'undo' ? keptLink(stateDir, runId, step.path) : undefined;
+    return [{ path: newFile(step), entry: step.after, permissions, metadata, source, original }];
   });
 }
 
-async function moveIn(
-  root: string,
-  { steps, newFolders }: Journal,
-  former: ReadonlyMap<string, number>,
-): Promise<void> {
+async function moveIn(root: string, { steps, newFolders }: Journal, former: Former): Promise<void> {
   const removeEmpty = (folder: string): void => {
     if (obstacleAbove(root, folder) || !statOf(root, folder)?.isDirectory()) return;
     for (const { name } of childrenOf(root, folder)) removeEmpty(childOf(folder, name));
@@ -138,8 +141,9 @@ async function moveIn(
     if (obstacleAbove(root, folder)) throw new Interference(folder);
     if (statOf(root, folder)) continue;
     fs.mkdirSync(onDisk(root, folder));
-    const permissions = former.get(folder);
-    if (permissions !== undefined) ifAllowed(() => fs.chmodSync(onDisk(root, folder), permissions));
+    const [permissions, metadata] = [former.permissions.get(folder), former.metadata.get(folder)];
+    if (metadata) giveMetadata(root, folder, metadata);
+    if (permissions !== undefined) givePermissions(root, folder, permissions);
   }
   for (const step of steps.filter(({ after }) => after)) {
     if (step.before) moveAside(step);
@@ -168,7 +172,10 @@ function explained(error: unknown, root: string, { steps }: Journal): Error {
   if (file && hasCode(error, 'ENOENT')) return new Interference(file);
   let reason = message;
   if (isDiskFull(error)) reason = 'The disk is full. Free some space and try again.';
-  else if (file && hasCode(error, 'EBUSY', ...(process.platform === 'win32' ? ['EPERM'] : [])))
+  else if (error instanceof AttributeRefused) {
+    const owner = steps.find((step) => newFile(step) === error.path)?.path ?? error.path;
+    reason = `${owner} would lose its extended attribute ${error.attribute}, which Gomi cannot set: ${message}. Remove the attribute, or drop that file.`;
+  } else if (file && hasCode(error, 'EBUSY', ...(process.platform === 'win32' ? ['EPERM'] : [])))
     reason = `${file} is in use by another program. Close it and try again.`;
   else if (file && hasCode(error, 'EACCES', 'EPERM', 'EROFS'))
     reason = `You may not write to the folder of ${file} in ${root}. Change its permissions, or drop that file.`;
