@@ -3,6 +3,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { removeAll } from '../../src/engine/files/disk.ts';
+import { runGit } from '../../src/engine/files/git.ts';
 import { git, tempDir, tempRepository } from '../support/files.ts';
 import { diskState, numbered, openReviewed, sh } from '../support/review.ts';
 
@@ -32,6 +33,25 @@ test("settings that git gets through variables hold for the user's repository, a
   const { changes } = await openReviewed(workspace);
   const copy = await changes.openCopy(await changes.snapshot([]));
   expect(diskState(copy.dir)).toEqual({ rules: '644 private\n', link: '-> rules' });
+});
+
+test.each([
+  ['core.ignoreCase', 'git config core.ignoreCase true; echo PRIVATE > sub/.gitignore; touch sub/private'],
+  ['a lone "!"', `printf 'private/\\n!\\n' > sub/.gitignore; mkdir sub/private; touch sub/private/b`],
+  ['a name that is not UTF-8', `printf 'priv\\351\\n' > .git/info/exclude; touch "$(cat .git/info/exclude)"`],
+])('what git ignores stays out, with %s', async (_, script) => {
+  const workspace = tempRepository({ 'sub/.gitignore': '' });
+  sh(workspace, script);
+  expect(git(workspace, 'ls-files', '--others', '--exclude-standard')).toBe('');
+  expect(await (await openReviewed(workspace)).changes.files()).toEqual(['sub/.gitignore']);
+});
+
+test('git reaches no remote, even where the repository allows its protocol by name', async () => {
+  const [cwd, remote] = [tempRepository({}), tempRepository({})];
+  git(cwd, 'config', 'protocol.file.allow', 'always');
+  await expect(runGit(['-c', 'a.b=c', 'ls-remote', remote], { cwd })).rejects.toThrow(
+    /^git ls-remote failed .* 'file' not allowed/,
+  );
 });
 
 test('an ignore file past the limit stops the run, instead of letting through what it names', async () => {

@@ -6,7 +6,7 @@ import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { ROLE_INFO, WORKER_ROLES } from '../../src/common/run/roles.ts';
 import { mend } from '../../src/engine/changes/copies/damage.ts';
-import { DEFAULT_RULES, ignores, inside, withPatterns } from '../../src/engine/files/ignore-rules.ts';
+import { defaultRules, ignores, inside, withPatterns } from '../../src/engine/files/ignore-rules.ts';
 import { nameFromBytes, nameToBytes, splitFields } from '../../src/engine/files/names.ts';
 import { readHistory } from '../../src/engine/memory/index/history.ts';
 import { readPlanFile } from '../../src/engine/orchestrator/read-plan.ts';
@@ -110,7 +110,7 @@ test("a folder's .gitignore means what it means to git", async () => {
   const paths = lists.flatMap((_, at) => files.map((file) => `${at}/${file}`));
   const ignored = new Set(git(dir, ['check-ignore', '--stdin'], paths.join('\n')).split('\n'));
   const differing = lists.flatMap((list, at) => {
-    const rules = withPatterns(inside(DEFAULT_RULES, String(at)), list.join('\n'));
+    const rules = withPatterns(inside(defaultRules(), String(at)), list.join('\n'));
     return files.flatMap((file) =>
       ignores(rules, file, false) === ignored.has(`${at}/${file}`) ? [] : { list, file },
     );

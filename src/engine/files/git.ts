@@ -20,9 +20,11 @@ export type Git = (args: readonly string[], options?: Partial<GitOptions>) => Pr
  * A repository's configuration can name programs and remotes. None of them may run or be reached on Gomi's account.
  * Before 2.36, git takes `core.fsmonitor=false` for a program named false.
  */
-const INERT = ['-c', 'core.fsmonitor=', '-c', 'core.hooksPath=/dev/null', '-c', 'protocol.allow=never'];
+const INERT = ['-c', 'core.fsmonitor=', '-c', 'core.hooksPath=/dev/null'];
+/** Unlike `protocol.allow`, an empty list of protocols also outranks a `protocol.NAME.allow` in the configuration. */
+const INERT_ENV = { GIT_ALLOW_PROTOCOL: '', GIT_NO_LAZY_FETCH: '1', GIT_OPTIONAL_LOCKS: '0' };
 /** Any other GIT_ variable, such as the GIT_INDEX_FILE of a hook that started Gomi, would aim git somewhere else. */
-const INHERITED = /^(?!GIT_)|^GIT_CONFIG_(GLOBAL|SYSTEM|NOSYSTEM|COUNT|(KEY|VALUE)_\d+)$|^GIT_EXEC_PATH$/;
+const INHERITED = /^(?!GIT_)|^GIT_CONFIG_(GLOBAL|SYSTEM|NOSYSTEM|COUNT|(KEY|VALUE)_\d+)$|^GIT_(EXEC_PATH|DISCOVERY_ACROSS_FILESYSTEM)$/;
 
 /** The one place where the engine runs git. Throws git's own message if it fails. */
 export async function runGit(args: readonly string[], { cwd, env, input = '', onOutput }: GitOptions): Promise<Buffer> {
@@ -31,7 +33,7 @@ export async function runGit(args: readonly string[], { cwd, env, input = '', on
   const inherited = Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED.test(name)));
   const child = spawn(program, [...INERT, ...args], {
     cwd,
-    env: { ...inherited, LC_ALL: 'C', GIT_OPTIONAL_LOCKS: '0', GIT_NO_LAZY_FETCH: '1', ...env },
+    env: { ...inherited, LC_ALL: 'C', ...INERT_ENV, ...env },
     windowsHide: true,
   });
   const chunks: Buffer[] = [];
@@ -57,7 +59,8 @@ export async function runGit(args: readonly string[], { cwd, env, input = '', on
     throw written.reason;
   if (child.exitCode === 0) return Buffer.concat(chunks);
   const said = stderr.status === 'fulfilled' ? stderr.value.trim() : '';
-  throw new Error(`git ${args[0]} failed in ${cwd}: ${said || (child.signalCode ?? `status ${child.exitCode}`)}`);
+  const command = args.find((arg) => /^[a-z][a-z-]*$/.test(arg));
+  throw new Error(`git ${command} failed in ${cwd}: ${said || (child.signalCode ?? `status ${child.exitCode}`)}`);
 }
 
 export function hasCode(error: unknown, ...codes: string[]): boolean {

@@ -6,6 +6,7 @@ import { childOf, nameFromBytes } from './names.ts';
 /** The ignore rules in force in one folder. */
 export interface Rules {
   patterns: Ignore;
+  ignoreCase: boolean;
   /** The folder's path from the top of its repository, which is what the patterns match. */
   folder: string;
 }
@@ -30,23 +31,32 @@ __pycache__/
 .jj/
 .DS_Store`;
 
-const noPatterns = (): Ignore => ignore({ ignoreCase: process.platform !== 'linux', allowRelativePaths: true });
+const noPatterns = (ignoreCase: boolean): Ignore => ignore({ ignoreCase, allowRelativePaths: true });
 
-export const DEFAULT_RULES: Rules = { patterns: noPatterns().add(BY_DEFAULT), folder: '' };
+export function defaultRules(ignoreCase = process.platform !== 'linux'): Rules {
+  return { patterns: noPatterns(ignoreCase).add(BY_DEFAULT), ignoreCase, folder: '' };
+}
+
+/** The text of an ignore file, in which each line spells names as they are spelt everywhere else. */
+export function ignoreText(bytes: Buffer): string {
+  const lines = bytes.toString('latin1').split('\n');
+  return lines.map((line) => nameFromBytes(Buffer.from(line, 'latin1'))).join('\n');
+}
 
 /** Adds the text of an ignore file that lies in the rules' folder. Later patterns outrank earlier ones, as in git. */
 export function withPatterns(rules: Rules, text: string): Rules {
   const prefix = rules.folder && `/${rules.folder.replace(/[\\*?[\]]/g, '\\$&')}`;
   const lines = text.replace(/^\ufeff/, '').split(/\r?\n/);
   const rebased = lines
-    .filter((line) => line.trim() && !line.startsWith('#'))
+    // A lone `!` means nothing to git. With the folder before it, it would take back every folder there.
+    .filter((line) => !/^(!?\s*$|#)/.test(line))
     .map((line) => {
       if (!prefix) return line;
       const [, not, pattern = ''] = /^(!?)(.*)$/s.exec(line) ?? [];
       const anchored = pattern.trimEnd().slice(0, -1).includes('/');
       return `${not}${prefix}/${anchored ? pattern.replace(/^\//, '') : `**/${pattern}`}`;
     });
-  return { ...rules, patterns: noPatterns().add(rules.patterns).add(rebased) };
+  return { ...rules, patterns: noPatterns(rules.ignoreCase).add(rules.patterns).add(rebased) };
 }
 
 /** Adds the `.gitignore` of `folder` under `root`, if it has one that is not a link. */
@@ -57,10 +67,7 @@ export function withIgnoreFile(rules: Rules, root: string, folder: string): Rule
     if (!file || file.mode === LINK) return rules;
     // Passing it over would hand the files that it names to the agents.
     if (file.size > MAX_SETTINGS_MIB * 1024 ** 2) throw tooLarge(name);
-    const lines = Buffer.concat([...file.chunks()])
-      .toString('latin1')
-      .split('\n');
-    return withPatterns(rules, lines.map((line) => nameFromBytes(Buffer.from(line, 'latin1'))).join('\n'));
+    return withPatterns(rules, ignoreText(Buffer.concat([...file.chunks()])));
   } catch (error) {
     if (isUnreadable(error) || isGone(error)) return rules;
     throw error;

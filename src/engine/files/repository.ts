@@ -6,7 +6,7 @@ import { messageOf } from '../../common/text/errors.ts';
 import { readAtMost } from '../../platform/read-at-most.ts';
 import { isGone, isUnreadable } from './disk.ts';
 import { runGit } from './git.ts';
-import { DEFAULT_RULES, ignores, inside, withIgnoreFile, withPatterns, type Rules } from './ignore-rules.ts';
+import { defaultRules, ignores, ignoreText, inside, withIgnoreFile, withPatterns, type Rules } from './ignore-rules.ts';
 import { splitFields } from './names.ts';
 
 /** What git knows of a folder. Paths are relative to that folder. */
@@ -19,7 +19,7 @@ export interface Repository {
   rules: Rules;
 }
 
-const NO_REPOSITORY: Repository = { tracked: [], sparse: [], rules: DEFAULT_RULES };
+const NO_REPOSITORY: Repository = { tracked: [], sparse: [], rules: defaultRules() };
 
 /** The repository that holds a workspace, at its top or further up. */
 export async function repositoryAround(dir: string): Promise<Repository> {
@@ -48,8 +48,9 @@ export async function readRepository(top: string, cwd = top): Promise<Repository
     path.resolve(from, (await ask(...args)).toString().slice(0, -1));
   const usual = path.join(process.env.XDG_CONFIG_HOME || path.join(os.homedir(), '.config'), 'git', 'ignore');
   try {
-    const [index, ...ignoreFiles] = await Promise.all([
+    const [index, ignoreCase, ...ignoreFiles] = await Promise.all([
       ask('ls-files', '-z', '-t', '--cached'),
+      ask('config', '--type=bool', '--default=false', '--get', 'core.ignoreCase'),
       askPath(top, 'config', '--type=path', `--default=${usual}`, '--get', 'core.excludesFile'),
       askPath(cwd, 'rev-parse', '--git-path', 'info/exclude'),
     ]);
@@ -57,10 +58,10 @@ export async function readRepository(top: string, cwd = top): Promise<Repository
     return {
       tracked: lines.map((line) => line.slice(2)),
       sparse: lines.filter((line) => line.startsWith('S')).map((line) => line.slice(2)),
-      rules: ignoreFiles.map(readIfPresent).reduce(withPatterns, DEFAULT_RULES),
+      rules: ignoreFiles.map(readIfPresent).reduce(withPatterns, defaultRules(ignoreCase.includes('true'))),
     };
   } catch (error) {
-    if (/not a git repository|invalid gitfile format|gitfile does not point to/.test(messageOf(error)))
+    if (/not a git repository|invalid gitfile format|no path in gitfile|gitfile does not point to/.test(messageOf(error)))
       return undefined;
     throw error;
   }
@@ -74,7 +75,7 @@ export async function prefixInRepository(dir: string): Promise<string> {
 
 function readIfPresent(file: string): string {
   try {
-    return fs.statSync(file).isFile() ? readAtMost(file).toString() : '';
+    return fs.statSync(file).isFile() ? ignoreText(readAtMost(file)) : '';
   } catch (error) {
     if (isGone(error) || isUnreadable(error)) return '';
     throw error;
