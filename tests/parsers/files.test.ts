@@ -98,17 +98,36 @@ const git = (cwd: string, args: string[], input?: string) =>
 
 test("a folder's .gitignore means what it means to git", async () => {
   const dir = tempDir();
-  const piece = oneOf('a', 'b', '.c', '*', '?', '[ab]', '**', 'a*', '\\#', '\\!');
+  const piece = oneOf(
+    'a',
+    'b',
+    '.c',
+    '*',
+    '?',
+    '[ab]',
+    '**',
+    'a*',
+    '\\#',
+    '\\!',
+    '??',
+    '[!a]',
+    '[!a]?',
+    'é',
+    '[é]?',
+    '\u00a0',
+  );
   const pattern = fc
     .tuple(oneOf('', '', '!'), oneOf('', '/'), fc.array(piece, { minLength: 1, maxLength: 3 }), oneOf('', '/', ' '))
     .map(([not, start, parts, end]) => not + start + parts.join('/') + end);
   const seed = Number(process.env.FC_SEED ?? 9);
   const lists = await fc.sample(fc.array(pattern, { minLength: 1, maxLength: 3 }), { seed, numRuns: 100 });
-  const files = ['b', '#', '!', '.c', 'a/b', 'a/.c', 'a/a/a', 'a/a/b', 'ab/b/a'];
+  const files = ['b', '#', '!', '.c', 'a/b', 'a/.c', 'a/a/a', 'a/a/b', 'ab/b/a', 'é', 'é/b', 'a/日', '\u00a0'];
   for (const [at, list] of lists.entries()) writeFiles(dir, { [`${at}/.gitignore`]: list.join('\n') });
   git(dir, ['init', '-q']);
   const paths = lists.flatMap((_, at) => files.map((file) => `${at}/${file}`));
-  const ignored = new Set(git(dir, ['check-ignore', '--stdin'], paths.join('\n')).split('\n'));
+  const ignored = new Set(
+    git(dir, ['-c', 'core.quotePath=false', 'check-ignore', '--stdin'], paths.join('\n')).split('\n'),
+  );
   const differing = lists.flatMap((list, at) => {
     const rules = withPatterns(inside(defaultRules(), String(at)), list.join('\n'));
     return files.flatMap((file) =>

@@ -1,7 +1,7 @@
 import ignore, { type Ignore } from 'ignore';
 import { MAX_SETTINGS_MIB, tooLarge } from '../../platform/read-at-most.ts';
 import { isGone, isUnreadable, LINK, openFile } from './disk.ts';
-import { childOf, nameFromBytes } from './names.ts';
+import { childOf, nameFromBytes, nameToBytes } from './names.ts';
 
 /** The ignore rules in force in one folder. */
 export interface Rules {
@@ -33,6 +33,15 @@ __pycache__/
 
 const noPatterns = (ignoreCase: boolean): Ignore => ignore({ ignoreCase, allowRelativePaths: true });
 
+/**
+ * git matches bytes, so its `?` is half of an `é`. Each byte past ASCII becomes one character that has no other case and is
+ * no kind of space.
+ */
+const bytewise = (text: string): string =>
+  text.replace(/\P{ASCII}+/gu, (run) =>
+    Array.from(nameToBytes(run), (byte) => String.fromCharCode(0xe000 + byte)).join(''),
+  );
+
 export function defaultRules(ignoreCase = process.platform !== 'linux'): Rules {
   return { patterns: noPatterns(ignoreCase).add(BY_DEFAULT), ignoreCase, folder: '' };
 }
@@ -45,8 +54,8 @@ export function ignoreText(bytes: Buffer): string {
 
 /** Adds the text of an ignore file that lies in the rules' folder. Later patterns outrank earlier ones, as in git. */
 export function withPatterns(rules: Rules, text: string): Rules {
-  const prefix = rules.folder && `/${rules.folder.replace(/[\\*?[\]]/g, '\\$&')}`;
-  const lines = text.replace(/^\ufeff/, '').split(/\r?\n/);
+  const prefix = rules.folder && `/${bytewise(rules.folder).replace(/[\\*?[\]]/g, '\\$&')}`;
+  const lines = bytewise(text.replace(/^\ufeff/, '')).split(/\r?\n/);
   const rebased = lines
     // A lone `!` means nothing to git. With the folder before it, it would take back every folder there.
     .filter((line) => !/^(!?\s*$|#)/.test(line))
@@ -77,5 +86,5 @@ export function withIgnoreFile(rules: Rules, root: string, folder: string): Rule
 export const inside = (rules: Rules, name: string): Rules => ({ ...rules, folder: childOf(rules.folder, name) });
 
 export function ignores(rules: Rules, name: string, isFolder: boolean): boolean {
-  return rules.patterns.ignores(childOf(rules.folder, name) + (isFolder ? '/' : ''));
+  return rules.patterns.ignores(bytewise(childOf(rules.folder, name)) + (isFolder ? '/' : ''));
 }
