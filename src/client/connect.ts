@@ -48,7 +48,7 @@ async function greetEngine({
   const workspace = resolveWorkspace(dir);
   const home = gomiHome(env);
   const stateDir = workspaceStateDir(home, workspace);
-  const log = { file: path.join(stateDir, 'engine.log'), flags: 'a' } as const;
+  const log = { file: path.join(stateDir, 'engine.log') };
   const argv = [install.node, ...install.nodeArguments('engine'), workspace] as const;
   const socket = await reachOrStart({ name: 'The engine', argv, home, env, log }, () => {
     const tried = net.connect(engineAddress(stateDir));

@@ -6,6 +6,7 @@ import { messageOf } from '../common/text/errors.ts';
 import { giveBackMemory, STARTED_MS } from '../platform/give-back-memory.ts';
 import { engineAddress, gomiHome, workspaceStateDir } from '../platform/home.ts';
 import { thisInstall } from '../platform/install.ts';
+import { keepLogShort } from '../platform/log-file.ts';
 import { requirePrograms } from '../platform/programs.ts';
 import { openEngine } from './engine.ts';
 import { createRpcServer } from './server/rpc-server.ts';
@@ -20,6 +21,7 @@ async function main(workspace: string): Promise<void> {
   const home = gomiHome();
   const stateDir = workspaceStateDir(home, workspace);
   mkdirSync(stateDir, { recursive: true, mode: 0o700 });
+  keepLogShort(path.join(stateDir, 'engine.log'));
   const logFile = path.join(stateDir, 'events.db');
   const log = openEventLog(logFile);
   if (!log) return;

@@ -6,7 +6,7 @@ import type { ModelServer } from './model-endpoint.ts';
 /** For requests that no model has to work on. */
 const QUICK_SECONDS = 15;
 /** The longest reply, streamed a token at a time, takes a third of this. */
-const MAX_ANSWER_BYTES = 128 * 1024 ** 2;
+const MAX_ANSWER_MIB = 128;
 
 function proxiesOf(env: NodeJS.ProcessEnv): { httpProxy: string; httpsProxy: string; noProxy: string } {
   const variable = (name: string): string => env[name] || env[name.toUpperCase()] || '';
@@ -22,10 +22,25 @@ export async function httpFetch(url: string, init: RequestInit, env: NodeJS.Proc
   const proxies = proxiesOf(env);
   const key = JSON.stringify(proxies);
   const dispatcher =
-    dispatchers.get(key) ??
-    new undici.EnvHttpProxyAgent({ ...proxies, headersTimeout: 0, bodyTimeout: 0, maxResponseSize: MAX_ANSWER_BYTES });
+    dispatchers.get(key) ?? new undici.EnvHttpProxyAgent({ ...proxies, headersTimeout: 0, bodyTimeout: 0 });
   dispatchers.set(key, dispatcher);
-  return undici.fetch(url, { ...init, dispatcher });
+  const response = await undici.fetch(url, { ...init, dispatcher });
+  const { body, status, headers } = response;
+  // A server can send a status that no Response may be made with.
+  return body ? new undici.Response(body.pipeThrough(bounded()), { status: Math.min(status, 599), headers }) : response;
+}
+
+/** It counts after decompression: a few kilobytes on the wire can hold gigabytes. */
+function bounded(): TransformStream<Uint8Array, Uint8Array> {
+  let size = 0;
+  return new TransformStream({
+    transform(chunk, controller) {
+      size += chunk.length;
+      if (size > MAX_ANSWER_MIB * 1024 ** 2)
+        throw new Error(`the server sent over ${MAX_ANSWER_MIB} MiB, which is the limit`);
+      controller.enqueue(chunk);
+    },
+  });
 }
 
 /** The host of the proxy that requests to this URL take, unless NO_PROXY exempts it. */

@@ -1,9 +1,10 @@
 // The engine and the workbench's server each run in the background, started by whoever first finds none.
 import { spawn, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
-import { closeSync, mkdirSync, openSync, readFileSync } from 'node:fs';
+import { closeSync, mkdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { openLogFile } from './log-file.ts';
 
 export const START_TIMEOUT_MS = 60_000;
 
@@ -13,8 +14,8 @@ interface Daemon {
   argv: readonly [string, ...string[]];
   home: string;
   env: NodeJS.ProcessEnv;
-  /** Takes its output, whose last line is the reason if it fails. With `w`, each start empties it. */
-  log: { file: string; flags: 'a' | 'w' };
+  /** Takes its output, whose last line is the reason if it fails. With `fresh`, each start empties it. */
+  log: { file: string; fresh?: boolean };
 }
 
 /** Tries `reach` until it gives something, and meanwhile starts the daemon. */
@@ -40,7 +41,7 @@ export async function reachOrStart<T>(daemon: Daemon, reach: () => Promise<T | u
 
 async function start({ argv: [file, ...args], home, env, log }: Daemon): Promise<ChildProcess> {
   mkdirSync(path.dirname(log.file), { recursive: true, mode: 0o700 });
-  const output = openSync(log.file, log.flags, 0o600);
+  const output = openLogFile(log.file, log);
   const child = spawn(file, args, {
     cwd: home,
     env: { ...env, GOMI_HOME: home },

@@ -23,7 +23,9 @@ interface IgnoreFiles {
   names: IsExcluded;
   /** Whether any lies in or above a folder. */
   govern(this: void, dir: string): boolean;
-  /** Throws if one of those read so far cannot be used. Until it is mended, it names every file. */
+  /** Why one of those read so far cannot be used. Until it is mended, it names every file in its folder. */
+  fault(this: void): Error | undefined;
+  /** Throws that fault, if there is one. */
   requireUsable(this: void): void;
 }
 
@@ -35,7 +37,9 @@ export function readIgnoreFiles(): IgnoreFiles {
     try {
       return existsSync(file) ? rules.add(patternsIn(new TextDecoder().decode(readAtMost(file)))) : undefined;
     } catch (error) {
-      fault ??= new Error(`No file can go to a model while ${file} cannot be read: ${messageOf(error)}`);
+      fault ??= new Error(
+        `No file in its folder is searched or sent to a model while ${file} cannot be read: ${messageOf(error)}`,
+      );
       return rules.add('*');
     }
   };
@@ -53,6 +57,7 @@ export function readIgnoreFiles(): IgnoreFiles {
     names: (file) =>
       rulesIn(path.dirname(file)).some(({ dir, rules }) => rules.ignores(path.relative(dir, file).normalize() || '.')),
     govern: (dir) => rulesIn(dir).length > 0,
+    fault: () => fault,
     requireUsable() {
       if (fault) throw fault;
     },

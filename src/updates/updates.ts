@@ -78,6 +78,10 @@ interface DownloadOptions {
 /** Returns the file's path. It gets its name only once it has been verified. */
 export async function downloadUpdate(update: Update, options: DownloadOptions): Promise<string> {
   const { name, size, browser_download_url: address } = update.file;
+  if (size > MAX_PACKAGE_BYTES)
+    throw new Error(
+      `${name} was not downloaded: it is over 2 GiB, which no release of Gomi IDE is. Check the setting gomi.updates.feed.`,
+    );
   const expected = await checksumOf(update, options.publicKey);
   const hash = createHash('sha256');
   const partial = path.join(options.dir, `${randomUUID()}.partial`);
@@ -85,7 +89,7 @@ export async function downloadUpdate(update: Update, options: DownloadOptions): 
   try {
     await pipeline(
       async function* () {
-        for await (const chunk of read(address, Math.min(size, MAX_PACKAGE_BYTES), options.signal)) {
+        for await (const chunk of read(address, size, options.signal)) {
           hash.update(chunk);
           options.onBytes?.(chunk.length);
           yield chunk;

@@ -12,12 +12,15 @@ import { ROUTES } from '../common/routes/routes.ts';
 import { reachOrStart, START_TIMEOUT_MS } from '../platform/daemon.ts';
 import { engineAddress } from '../platform/home.ts';
 import type { Install } from '../platform/install.ts';
+import { keepLogShort } from '../platform/log-file.ts';
 import type { Front } from './front.ts';
 import { workbenchDir } from './workbench-dir.ts';
 import type { Launch, Launched } from './windows.ts';
 
 const isModelSetting = (name: string): boolean =>
   Object.values(ROUTES).some(({ variables }) => variables && name.startsWith(`${variables}_`));
+
+const serverLog = (home: string): string => path.join(workbenchDir(home), 'server.log');
 
 /** Held for the life of the process; the system releases it however that ends. */
 let lock: DatabaseSync | undefined;
@@ -27,6 +30,7 @@ export function claimSharedServer(home: string): boolean {
   lock = new DatabaseSync(path.join(workbenchDir(home), 'server.lock'));
   try {
     lock.exec('BEGIN EXCLUSIVE');
+    keepLogShort(serverLog(home));
     return true;
   } catch {
     lock.close();
@@ -77,7 +81,7 @@ const isFromLauncher = ({ target }: Launch): boolean =>
 export async function launchInServer(install: Install, home: string, launch: Launch): Promise<Launched> {
   const { GOMI_SERVE_PORT: port, ...env } = process.env;
   const argv = [install.node, ...install.nodeArguments('workbench')] as const;
-  const log = { file: path.join(workbenchDir(home), 'server.log'), flags: 'w' } as const;
+  const log = { file: serverLog(home), fresh: true };
   const reply =
     (port && (await ask(launchSocket(home, port), launch))) ||
     (await reachOrStart({ name: 'The IDE', argv, home, env, log }, () => ask(launchSocket(home), launch)));

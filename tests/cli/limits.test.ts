@@ -1,10 +1,13 @@
 // Each input past its limit, through the built CLI and the engine's socket. The large files are sparse.
 import fs from 'node:fs';
 import net from 'node:net';
+import path from 'node:path';
 import { Readable } from 'node:stream';
 import { buffer, text } from 'node:stream/consumers';
+import { gzipSync } from 'node:zlib';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { tooMuchForRun } from '../../src/common/run/limits.ts';
 import { boundedFrames } from '../../src/engine/server/frames.ts';
 import { engineAddress, workspaceStateDir } from '../../src/platform/home.ts';
 import { httpFetch } from '../../src/models/model-http.ts';
@@ -103,13 +106,58 @@ test("a task's notes are limited, and its agent is told", async () => {
   expect(run.report).toMatch(/^100 .*a task adds 100 notes at most/s);
 });
 
-test("a model server's answer without an end is cut off", async () => {
-  const piece = Buffer.alloc(2 ** 20);
-  const url = await serve((_, response) => response.on('drain', () => response.write(piece)).write(piece));
-  const { body } = await httpFetch(url, {}, {});
-  await expect(body!.pipeTo(new WritableStream())).rejects.toMatchObject({
-    cause: { code: 'UND_ERR_RES_EXCEEDED_MAX_SIZE' },
+test.each([
+  ['without an end', 'identity', Buffer.alloc(2 ** 20)],
+  ['that unpacks to a gigabyte', 'gzip', Buffer.concat(Array(1024).fill(gzipSync(Buffer.alloc(2 ** 20))))],
+])("a model server's answer %s is cut off", async (_name, encoding, piece) => {
+  const url = await serve((_, response) => {
+    response.setHeader('content-encoding', encoding).write(piece);
+    if (encoding === 'gzip') response.end();
+    else response.on('drain', () => response.write(piece));
   });
+  const { body } = await httpFetch(url, {}, {});
+  await expect(body!.pipeTo(new WritableStream())).rejects.toThrow('sent over 128 MiB');
+});
+
+test("a run's follow-ups take only so many attachments, and a refused one changes nothing", async () => {
+  const engine = await withGomi(tempDir()).connect();
+  const runId = await engine.startPlan([task('a')], 'date +%N >> a', { check: null });
+  const followUp = async (attachments) => {
+    await engine.until(runId, ({ status }) => status === 'proposed');
+    const plan = JSON.stringify({ tasks: [task('b')] });
+    return engine.call('run.start', {
+      request: 'More',
+      follows: runId,
+      attachments,
+      plan,
+      acceptPlan: true,
+      trust: true,
+      origin: 'cli',
+    });
+  };
+  const fifty = Array(50).fill({ kind: 'text', label: 'a', text: 'a' });
+  for (let count = 0; count < 4; count++) await followUp(fifty);
+  await expect(followUp(fifty.slice(49))).rejects.toThrow('A run takes 200 attachments');
+  expect(await engine.run(runId)).toMatchObject({ status: 'proposed', attachments: { length: 200 } });
+  const image = { kind: 'image', base64: 'A'.repeat(12 * 2 ** 20) };
+  expect([5, 6].map((count) => tooMuchForRun(Array(count).fill(image)))).toEqual([
+    undefined,
+    expect.stringContaining('50 MiB'),
+  ]);
+});
+
+test("the engine's log is cut when it has outgrown its limit, at the start and later", async () => {
+  const dir = tempDir();
+  const gomi = withGomi(dir);
+  const log = `${workspaceStateDir(gomi.env.GOMI_HOME, dir)}/engine.log`;
+  fs.mkdirSync(path.dirname(log), { recursive: true });
+  sparse(log, 4000);
+  await gomi.connect();
+  const sizes = () => [log, `${log}.1`].map((file) => fs.statSync(file).size);
+  expect(sizes()).toEqual([0, 2 ** 20]);
+  fs.appendFileSync(log, `${'x'.repeat(2 ** 20)}the end`);
+  await expect.poll(() => fs.readFileSync(`${log}.1`, 'latin1').slice(-7)).toBe('the end');
+  expect(sizes()).toEqual([0, 2 ** 20]);
 });
 
 test('messages within the limit pass unchanged, however they are cut', async () => {

@@ -76,6 +76,15 @@ test.each([
   expect(fs.readdirSync(dir)).toEqual([]);
 });
 
+test('a feed over 16 MiB is refused, and a file over 2 GiB before any of it is fetched', async () => {
+  const { served, update, dir } = await published();
+  const huge = { ...update, file: { ...update.file, size: 2 ** 31 + 1 } };
+  await expect(downloadUpdate(huge, { dir })).rejects.toThrow('over 2 GiB');
+  fs.truncateSync(path.join(served, NAME), 2 ** 24 + 1);
+  await expect(findUpdate(update.file.browser_download_url, installed)).rejects.toThrow('larger than 16777216 bytes');
+  expect(fs.readdirSync(dir)).toEqual([]);
+});
+
 test('keeps nothing of a download that is cancelled', async () => {
   const { download, dir } = await published();
   await expect(download({ signal: AbortSignal.abort() })).rejects.toThrow('aborted');

@@ -1,6 +1,7 @@
 import type { Result } from '../../common/protocol/engine-api.ts';
 import { messageOf } from '../../common/text/errors.ts';
 import { DEMO_ROUTE } from '../../common/routes/routes.ts';
+import { tooMuchForRun } from '../../common/run/limits.ts';
 import { checkBadge, isActive, isReviewable, type Run } from '../../common/run/state.ts';
 import { runnerFor } from '../agents/runners.ts';
 import { guardAttachments } from '../desks/guarded-desks.ts';
@@ -8,7 +9,7 @@ import { hostName } from '../sandbox/network/hosts.ts';
 import { admit, routingFor } from '../policy/admission.ts';
 import { learnSecrets } from '../secrets/secrets.ts';
 import type { Caller, Handlers, Parsed } from '../server/handlers.ts';
-import { addAttachments, labelOf } from '../log/attachments.ts';
+import { addAttachments, labelOf, readAttachments } from '../log/attachments.ts';
 import { routeOf, settingOf } from '../tasks/attend.ts';
 import { exportRun } from './export-run.ts';
 import type { Mandates } from '../policy/mandates.ts';
@@ -94,7 +95,14 @@ export function runHandlers(office: Office, shifts: Shifts, mandates: Mandates):
   }
 
   return {
-    'run.start': start,
+    async 'run.start'(params, caller) {
+      const { follows, attachments } = params;
+      if (follows !== undefined && attachments.length > 0 && isReviewable(log.run(follows))) {
+        const refusal = tooMuchForRun([...(await readAttachments(office.stateDir, follows)), ...attachments]);
+        if (refusal) throw new Error(refusal);
+      }
+      return start(params, caller);
+    },
     'run.pause': ({ runId }) => setPaused(runId, true),
     'run.resume': ({ runId }) => setPaused(runId, false),
     'run.cancel': ({ runId }, caller) => shifts.cancel(runId, mandates.of(runId, caller)),

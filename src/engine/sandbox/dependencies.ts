@@ -1,6 +1,7 @@
 import { constants, existsSync, lstatSync, mkdirSync, readlinkSync, symlinkSync } from 'node:fs';
 import { cp, glob, lstat, mkdir, readdir, readFile, readlink, rm, symlink, writeFile } from 'node:fs/promises';
 import path from 'node:path';
+import { foldersAbove } from '../files/names.ts';
 import { entriesOf, isWithin, makeFolderIn, existingPath } from './real-paths.ts';
 import type { SandboxOptions } from './sandbox.ts';
 import { removeFolder, runTool } from './system-tools.ts';
@@ -17,19 +18,19 @@ export interface Dependency {
 
 /** The workspace's ignored dependencies, other than those in whose place the copy has something of its own. */
 export function findDependencies({ workspace, copy, ignoredFolders }: SandboxOptions): Dependency[] {
-  const found: Dependency[] = [];
+  const found = new Map<string, Dependency>();
   for (const folder of ignoredFolders.toSorted()) {
     const source = path.resolve(workspace, folder);
     // A link named node_modules could lead to any folder of the user's.
     if (!isWithin(source, workspace) || existingPath(source) !== source) continue;
-    if (found.some((outer) => isWithin(source, outer.source))) continue;
+    if (foldersAbove(folder).some((outer) => found.has(path.resolve(workspace, outer)))) continue;
     const isEnvironment = ['pyvenv.cfg', 'conda-meta'].some((marker) => existsSync(path.join(source, marker)));
     if (!isEnvironment && !DEPENDENCY_FOLDER.test(folder.replace(/\/$/, ''))) continue;
     const relative = path.relative(workspace, source);
     const inCopy = path.join(copy, relative);
-    if (makeFolderIn(copy, relative) && entriesOf(inCopy).length === 0) found.push({ source, inCopy });
+    if (makeFolderIn(copy, relative) && entriesOf(inCopy).length === 0) found.set(source, { source, inCopy });
   }
-  return found;
+  return [...found.values()];
 }
 
 /** The copies belong to the user and share no inode with the originals. Times are kept, as build tools compare them. */

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import PQueue from 'p-queue';
 import { findDependencies } from '../dependencies.ts';
 import { userHome } from '../environment.ts';
 import { isWithin, makeFolderIn, existingPath } from '../real-paths.ts';
@@ -15,6 +16,13 @@ const SYSTEM = `/usr /bin /sbin /lib /lib32 /lib64 /libx32 /etc /opt /sys /snap 
   /var/lib/ca-certificates /var/cache/fontconfig`.split(/\s+/);
 /** What would be readable there if Gomi ran as root. */
 const SYSTEM_SECRETS = '/etc/shadow /etc/shadow- /etc/gshadow /etc/gshadow- /etc/ssh /etc/ssl/private'.split(' ');
+
+/**
+ * bubblewrap takes 9,000 arguments. A plain mount needs three and an overlay six, and this many threes are left after the
+ * system, the toolchains and the caches.
+ */
+const ROOM_FOR_DEPENDENCIES = 2800;
+const MAX_DEPENDENCY_FOLDERS = 2500;
 
 /** Where the sandbox's own read-only files are, inside. */
 export const OWN_FILES = '/run/gomi';
@@ -89,8 +97,13 @@ export async function prepareFileSystem(
   fs.mkdirSync(empty.dir, { recursive: true });
   fs.writeFileSync(empty.file, '');
   const mountTable = fs.readFileSync('/proc/self/mountinfo', 'utf8');
+  const sources = dependencyFolders(options);
+  const withoutRoom = new Set(sources.slice(ROOM_FOR_DEPENDENCIES - sources.length));
   const canOverlay = (dir: string): boolean =>
-    overlays && fs.statSync(dir).isDirectory() && !mountTable.includes(` ${dir.replaceAll(' ', '\\040')}/`);
+    overlays &&
+    !withoutRoom.has(dir) &&
+    fs.statSync(dir).isDirectory() &&
+    !mountTable.includes(` ${dir.replaceAll(' ', '\\040')}/`);
   // No socket can be reached through an overlay, not even one that is made later.
   const show = (target: string): Mount => ({
     target,
@@ -135,9 +148,12 @@ export async function prepareFileSystem(
     mounts.push({ target, how, isPrivate: stats.isDirectory() });
   }
 
-  const sources = findDependencies(options).map(({ source }) => source);
+  // Each takes a process.
+  const turns = new PQueue({ concurrency: 8 });
   const dependencies = sources.map(async (source): Promise<Mount> => {
-    const layer = readOnly ? show(source) : await dependencyLayer(source, layerDir(), canOverlay(source));
+    const layer = readOnly
+      ? show(source)
+      : await turns.add(() => dependencyLayer(source, layerDir(), canOverlay(source)));
     return { ...layer, target: source };
   });
   const caches = [...new Set(readOnly ? [] : findCaches(env))]
@@ -158,6 +174,17 @@ export async function prepareFileSystem(
     dependencies: [...sources, ...toolchains.filter(isEnvironment)],
     written: mounts.flatMap(({ written }) => written ?? []),
   };
+}
+
+/** The outermost first: in a monorepo they hold the packages, and those further in little but links to them. */
+function dependencyFolders(options: SandboxOptions): string[] {
+  const sources = findDependencies(options).map(({ source }) => source);
+  if (sources.length > MAX_DEPENDENCY_FOLDERS) {
+    throw new Error(
+      `The workspace has ${sources.length} dependency folders, such as ${path.relative(options.workspace, sources.at(-1) ?? '')}, and a sandbox can mount ${MAX_DEPENDENCY_FOLDERS}. Open a subfolder, or install only the packages that you work on.`,
+    );
+  }
+  return sources.toSorted((a, b) => a.split(path.sep).length - b.split(path.sep).length);
 }
 
 /** Gomi's own programs run inside, from wherever they are installed: also from within the workspace. */

@@ -17,6 +17,8 @@ export interface Supervisor extends AsyncDisposable {
 }
 
 const START_LIMIT_MS = 60_000;
+/** bubblewrap reads the whole mount table again for each mount, which counts where there are thousands. */
+const START_MS_PER_ARGUMENT = 20;
 /** An agent can stop the first program with a signal, and then no answer comes. */
 const RESET_LIMIT_MS = 15_000;
 const infoSchema = z.object({ 'child-pid': z.number().int().min(2) });
@@ -72,7 +74,11 @@ export async function startSupervisor(
   };
 
   send(start);
-  const limit = setTimeout(() => outer.kill('SIGKILL'), START_LIMIT_MS);
+  const allowedMs = START_LIMIT_MS + args.length * START_MS_PER_ARGUMENT;
+  const limit = setTimeout(() => {
+    complaint ||= `it took more than ${Math.round(allowedMs / 1000)} s. Try again when the machine is less busy.`;
+    outer.kill('SIGKILL');
+  }, allowedMs);
   await ready.promise.finally(() => clearTimeout(limit));
   return {
     send,
