@@ -7,7 +7,7 @@ import { namedIn } from '../../src/engine/agents/model/model-files.ts';
 import { failureReader } from '../../src/engine/checks/failed-tests.ts';
 import { saysTheSame, withoutCode } from '../../src/engine/memory/notes/note-text.ts';
 import { readVerdicts } from '../../src/engine/orchestrator/criteria.ts';
-import { readChatStream } from '../../src/engine/relay/chat-stream.ts';
+import { readChatStream } from '../../src/models/chat-stream.ts';
 import { redactedStream } from '../../src/engine/secrets/redacted-stream.ts';
 import { chatWithOllama } from '../../src/models/ollama.ts';
 import { createRedactor } from '../../src/privacy/redact.ts';

@@ -67,10 +67,15 @@ test('a model that repeats itself without end fails the task', async () => {
   expect(run).toMatchObject({ status: 'failed', error: expect.stringContaining('repeats itself') });
 });
 
-test("OMP in a terminal speaks its provider's dialect", async () => {
-  const { bodies, env } = await provider(() => chunk({ content: 'Done.' }, 'stop'));
+test("OMP in a terminal speaks its provider's dialect, keeps its calls apart, and goes on without images", async () => {
+  const { bodies, env } = await provider(({ messages }) => {
+    if (JSON.stringify(messages).includes('image_url')) return { status: 400, error: 'No image input here' };
+    if (messages.some(({ role }) => role === 'tool')) return chunk({ content: 'Done.' }, 'eos');
+    return chunk(call('read', { path: 'a.txt' }, '')) + chunk(call('read', { path: 'dot.png' }, ''), 'stop');
+  });
+  const files = { 'a.txt': 'TEXT', 'dot.png': Buffer.from(PIXEL, 'base64') };
   const ask = async (host: string, model: string) => {
-    expect((await product(undefined, env(host, model)).cli('omp', '-p', 'Hello')).stdout).toContain('Done.');
+    expect((await product(files, env(host, model)).cli('omp', '-p', 'Hello')).stdout).toContain('Done.');
     return JSON.stringify(bodies.find((body) => body.model === model));
   };
   const [groq, router] = await Promise.all([
@@ -79,4 +84,6 @@ test("OMP in a terminal speaks its provider's dialect", async () => {
   ]);
   expect(groq).not.toMatch(/preserve_thinking|enable_thinking|chat_template_kwargs/);
   expect(router).toContain('cache_control');
+  const last = bodies.findLast(({ model }) => model.startsWith('anthropic'));
+  expect(JSON.stringify(last.messages)).toMatch(/TEXT.*An image that you cannot be shown/);
 });

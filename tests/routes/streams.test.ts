@@ -3,7 +3,7 @@ import * as fc from 'fast-check';
 import { Response } from 'undici';
 import { expect, test } from 'vitest';
 import { guardChat } from '../../src/engine/relay/chat-guard.ts';
-import { readChatStream, type Delta } from '../../src/engine/relay/chat-stream.ts';
+import { readChatStream, type Delta } from '../../src/models/chat-stream.ts';
 import { streamChat } from '../../src/engine/relay/model-request.ts';
 import { failureOf } from '../../src/models/model-failure.ts';
 import { headersFor } from '../../src/models/model-http.ts';

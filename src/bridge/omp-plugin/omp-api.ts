@@ -54,7 +54,7 @@ export interface Context {
   cwd: string;
   model?: Model;
   modelRegistry: { getAll(): Model[]; find(provider: string, id: string): Model | undefined };
-  sessionManager: { getBranch(): Entry[] };
+  sessionManager: { getBranch(): Entry[]; getCwd(): string };
   abort(): void;
 }
 

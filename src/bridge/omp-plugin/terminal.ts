@@ -44,7 +44,8 @@ export function theTerminal(): Terminal {
 function createTerminal(): Terminal {
   const launch = launchOptions();
   const redactor = createRedactor();
-  const folder = (): string => launch.untrustedFolder ?? terminal.main?.cwd ?? process.cwd();
+  // A context's own `cwd` stays as it was, though `/move` or a resumed conversation takes OMP to another project.
+  const folder = (): string => launch.untrustedFolder ?? terminal.main?.sessionManager.getCwd() ?? process.cwd();
   let status: string | undefined;
   const link = createIdeLink({
     cwd: launch.untrustedFolder ?? process.cwd(),

@@ -1,9 +1,9 @@
 // The guard on one conversation between the bundled agent and its model, in the form of OpenAI's chat API. Secrets
 // leave as placeholders, and come back into the tool calls that read and edit the copy.
-import { isJson } from '../../common/text/parse.ts';
+import { numberCalls, type Call } from '../../models/chat-repairs.ts';
+import type { Delta } from '../../models/chat-stream.ts';
 import { mapStrings, newPlaceholder } from '../../privacy/redact.ts';
 import { secrets } from '../secrets/secrets.ts';
-import type { CallPart, Delta } from './chat-stream.ts';
 
 /** What a provider must get back exactly, and images. */
 const VERBATIM = /^(id|tool_call_id|role|type|name|url|data|\w*signature)$/i;
@@ -23,12 +23,12 @@ export function guardChat(): ChatGuard {
     return changeJson(asWritten.get(plain) ?? json, secrets.redact);
   }
 
-  function reveal({ name, written, parts }: Call, index: number): void {
+  function reveal({ name, written, parts }: Call): void {
     // An MCP server is no part of the copy, and may well be on another machine.
     const revealed = newPlaceholder(written) && !name?.startsWith('mcp_') && changeJson(written, secrets.reveal);
     if (revealed) asWritten.set(revealed, written);
     for (const [at, part] of parts.entries())
-      Object.assign(part, { index, function: { ...part.function, arguments: at === 0 ? revealed || written : '' } });
+      part.function = { ...part.function, arguments: at === 0 ? revealed || written : '' };
   }
 
   return {
@@ -39,44 +39,20 @@ export function guardChat(): ChatGuard {
       }),
     answer(send) {
       const held: Delta[] = [];
+      const calls: Call[] = [];
       return {
         write(delta) {
-          if (held.length > 0 || delta.tool_calls?.length) held.push(delta);
+          numberCalls(calls, delta);
+          if (calls.length > 0) held.push(delta);
           else send(delta);
         },
         end() {
-          callsOf(held.flatMap(({ tool_calls }) => tool_calls ?? [])).forEach(reveal);
+          calls.forEach(reveal);
           for (const delta of held) send(delta);
         },
       };
     },
   };
-}
-
-interface Call extends Pick<CallPart, 'index' | 'id'> {
-  name?: string | null;
-  written: string;
-  parts: CallPart[];
-}
-
-/** Gemini gives its calls no number, or all the same one, and not always an id. OMP would run two such calls as one. */
-function callsOf(parts: readonly CallPart[]): Call[] {
-  const calls: Call[] = [];
-  for (const part of parts) {
-    const { index, id } = part;
-    const [name, more] = [part.function?.name, part.function?.arguments ?? ''];
-    const numbered = calls.filter((other) => (other.index ?? 0) === (index ?? 0));
-    const call = numbered.findLast((other) => id && other.id === id) ?? numbered.at(-1);
-    const isAnother = (last: Call): boolean =>
-      Boolean(id && last.id && id !== last.id) || (more.startsWith('{') && isJson(last.written));
-    if (!call || (name && isAnother(call))) calls.push({ index, id, name, written: more, parts: [part] });
-    else {
-      call.name ||= name;
-      call.written += more;
-      call.parts.push(part);
-    }
-  }
-  return calls;
 }
 
 /** Changes the strings inside JSON, where a secret's quotes and backslashes are escaped. Models also write broken JSON. */

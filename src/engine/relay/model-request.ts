@@ -9,7 +9,7 @@ import { accepted, ModelFailure } from '../../models/model-failure.ts';
 import { withoutKey } from '../../models/model-http.ts';
 import { postChat } from '../../models/model-post.ts';
 import type { AgentContext } from '../desks/agent.ts';
-import { readChatStream, type Delta, type Ending } from './chat-stream.ts';
+import { readChatStream, type Delta, type Ending } from '../../models/chat-stream.ts';
 import { laneFor } from './lanes.ts';
 
 const MAX_SERVER_ERRORS = 3;

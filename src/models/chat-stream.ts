@@ -2,10 +2,10 @@
 import { createParser } from 'eventsource-parser';
 import type { Response } from 'undici';
 import { z } from 'zod';
-import { head } from '../../common/text/text.ts';
-import { linesOf } from '../../models/body-lines.ts';
-import type { ModelEndpoint } from '../../models/model-endpoint.ts';
-import { failureOf } from '../../models/model-failure.ts';
+import { head } from '../common/text/text.ts';
+import { linesOf } from './body-lines.ts';
+import type { ModelEndpoint } from './model-endpoint.ts';
+import { failureOf } from './model-failure.ts';
 
 const MAX_EVENT_CHARS = 32_000_000;
 const MAX_STRAY_CHARS = 4000;
