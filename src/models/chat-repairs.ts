@@ -1,4 +1,5 @@
 // What the bundled OMP needs mended on the way to and from its model, in a run and in `gomi omp` alike.
+import { randomUUID } from 'node:crypto';
 import type { ServerResponse } from 'node:http';
 import { z } from 'zod';
 import { isJson } from '../common/text/parse.ts';
@@ -43,7 +44,8 @@ export interface Call extends Pick<CallPart, 'index' | 'id'> {
 
 /**
  * Adds a delta's parts to the calls of its answer, and gives each part its call's place among them. Gemini gives its
- * calls no number, or all the same one, and not always an id. OMP would run two such calls as one.
+ * calls no number, or all the same one, and not always an id. OMP would run two such calls as one, and it leaves a
+ * call without an id out of the conversation, so that the model makes it again and again.
  */
 export function numberCalls(calls: Call[], delta: Delta): void {
   for (const part of delta.tool_calls ?? []) {
@@ -53,7 +55,10 @@ export function numberCalls(calls: Call[], delta: Delta): void {
     let call = numbered.findLast((other) => id && other.id === id) ?? numbered.at(-1);
     const isAnother = (last: Call): boolean =>
       Boolean(id && last.id && id !== last.id) || (more.startsWith('{') && isJson(last.written));
-    if (!call || (name && isAnother(call))) calls.push((call = { index, id, written: '', parts: [] }));
+    if (!call || (name && isAnother(call))) {
+      part.id ||= `call_${randomUUID().slice(0, 8)}`;
+      calls.push((call = { index, id, written: '', parts: [] }));
+    }
     call.name ||= name;
     call.written += more;
     call.parts.push(Object.assign(part, { index: calls.indexOf(call) }));

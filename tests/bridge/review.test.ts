@@ -113,6 +113,15 @@ test('a command is asked about, and one that is always allowed is not asked abou
   expect(question.options).not.toContain(ALWAYS);
 });
 
+test('a command that is always allowed in one project is not allowed in the one that OMP moves to', async () => {
+  await Promise.all([turn(bash('true')), omp.answer(ALWAYS)]);
+  writeFiles(project.home, { 'other/a': '' });
+  await omp.call({ type: 'prompt', message: `/move ${project.home}/other` });
+  expect(await omp.command('/allowed')).toContain('Each command is asked about');
+  await omp.call({ type: 'prompt', message: `/move ${dir}` });
+  expect(await omp.command('/allowed')).toContain('true');
+});
+
 test('only a command that cannot decide on a proposal or change a setting can be always allowed', () => {
   vi.stubEnv('GOMI_HOME', project.env.GOMI_HOME);
   const never = [

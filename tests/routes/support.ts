@@ -5,7 +5,7 @@ import path from 'node:path';
 import { text } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
 import { task, withGomi } from '../support/engine.ts';
-import { tempDir, writeFiles } from '../support/files.ts';
+import { tempDir, writeFiles, type Files } from '../support/files.ts';
 
 /** A server on loopback until the test ends. `handle` gets each request's JSON, if it has any. */
 export async function serve(
@@ -54,7 +54,7 @@ export function pathWith(programs: Record<string, string>) {
 }
 
 /** The product on a project, without the proxy, the keys and the keyring of whoever runs the tests. */
-export function product(files: Record<string, string> = { 'a.txt': 'one\n' }, env = {}) {
+export function product(files: Files = { 'a.txt': 'one\n' }, env = {}) {
   const dir = tempDir(files);
   const blanked = Object.keys(process.env).filter((name) => /_PROXY$|_API_KEY$|^(ANTHROPIC|OPENAI|AWS)_/i.test(name));
   const noKeyring = { DBUS_SESSION_BUS_ADDRESS: `unix:path=${tempDir()}/none` };
