@@ -65,7 +65,11 @@ function openRelay(
     const over = new AbortController();
     response.once('close', () => over.abort());
     const ending = await ask(asked.messages, async (messages) => {
-      const answer = await postChat(endpoint, { body: JSON.stringify({ ...asked, messages }), signal: over.signal }, env);
+      const answer = await postChat(
+        endpoint,
+        { body: JSON.stringify({ ...asked, messages }), signal: over.signal },
+        env,
+      );
       const deltas = readChatStream(await accepted(answer, endpoint), endpoint);
       const calls: Call[] = [];
       for (;;) {

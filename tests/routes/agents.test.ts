@@ -10,13 +10,14 @@ const send = (message) => console.log(JSON.stringify({ jsonrpc: '2.0', ...messag
 const update = (update) => send({ method: 'session/update', params: { sessionId: 's', update } });
 const say = (text) => update({ sessionUpdate: 'agent_message_chunk', content: { type: 'text', text } });
 const login = { code: -32000, message: 'Authentication required' };
-const seen = { key: process.env.OPENAI_API_KEY, other: process.env.OTHER_TOKEN, config: fs.readFileSync(process.env.HOME + '/.codex/config.toml', 'utf8') };
-let goOn;
+const seen = { key: process.env.OPENAI_API_KEY, other: process.env.OTHER_TOKEN, config: process.argv[2] ?? fs.readFileSync(process.env.HOME + '/.codex/config.toml', 'utf8') };
+let goOn, notices;
 require('readline').createInterface(process.stdin).on('line', (line) => {
   const { id, method, params, result } = JSON.parse(line);
   const reply = (result) => send({ id, result });
   if (result) return (seen.chosen = result.outcome.optionId), goOn();
-  if (method === 'initialize') return reply({ protocolVersion: Number(process.env.ACP_VERSION ?? 1) });
+  if (method === 'initialize') return (notices = params.clientCapabilities.session?.notices), reply({ protocolVersion: Number(process.env.ACP_VERSION ?? 1) });
+  if (process.env.GEMINI_CLI_TRUST_WORKSPACE) seen.method = 'trusted';
   if (method === 'authenticate') return (seen.method = params.methodId), reply({});
   if (method === 'session/set_config_option') return (seen[params.configId] = params.value), reply({ configOptions: [] });
   if (method === 'session/new') {
@@ -28,6 +29,7 @@ require('readline').createInterface(process.stdin).on('line', (line) => {
   if (kind === 'login') return send({ id, error: login });
   if (kind === 'crash') return console.error('out of memory'), process.exit(0);
   if (kind === 'marked') update({ sessionUpdate: 'session_info_update', _meta: { codex: { threadStatus: { type: 'systemError' } } } }), say('unexpected status 404');
+  if (kind === 'mute') notices ? update({ sessionUpdate: 'notice', severity: 'warning', title: 'No metadata' }) : say('Warning: No metadata');
   if (kind === 'stops') return say('Half'), reply({ stopReason: 'cancelled' });
   const end = () => reply({ stopReason: 'end_turn', usage: { totalTokens: 200 } });
   if (kind !== 'work') return end();
@@ -65,10 +67,18 @@ test('an ACP preset gets its login, key and model, and each of its failures fail
   expect(await run('marked')).toMatchObject(failed(/Codex failed: unexpected status 404/));
   expect(await run('login')).toMatchObject(failed(/Authentication required\nRun `codex login`/));
   expect(await run('crash')).toMatchObject(failed(/exited with status 0: out of memory/));
-  expect(await run('mute')).toMatchObject(failed(/without a word/));
+  expect(await run('mute')).toMatchObject(failed(/without a word.*No metadata/s));
   expect(await run('stops')).toMatchObject(failed(/stopped before it had finished/));
   gomi.settings({ routes: { 'codex-cli': { env: { ACP_VERSION: '2' } } } });
   expect(await run('work')).toMatchObject(failed(/speaks version 2 of ACP/));
+});
+
+test("Gemini CLI is told to trust a copy only if that has no configuration of the project's", async () => {
+  const gomi = product(undefined, { PATH: pathWith({ gemini: ACP_AGENT }) });
+  const run = () => gomi.runOne('case:work', '--route', 'gemini-cli');
+  expect((await run()).report).toContain('"method":"trusted"');
+  writeFiles(gomi.dir, { '.gemini/settings.json': '{}' });
+  expect(await run()).toMatchObject(failed(/Authentication required/));
 });
 
 test('a command that exits with 0 after an error has failed', async () => {

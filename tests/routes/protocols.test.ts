@@ -31,6 +31,10 @@ test('an update of a call changes only the fields that it has', () => {
   ]);
 });
 
+test.each(['mcp__gomi__add_note', 'gomi: add_note', 'gomi_add_note'])("%s is the office's tool", (title) =>
+  expect(follow({ sessionUpdate: 'tool_call', toolCallId: '1', title }).tools[0].title).toBe('Add a note'),
+);
+
 test('two messages do not run into each other', () => {
   const chunk = (messageId: string, value: string) => ({
     sessionUpdate: 'agent_message_chunk',

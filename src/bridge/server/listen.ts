@@ -25,7 +25,8 @@ export async function listen(
   server.on('upgrade', (request, stream, head) => {
     stream.on('error', () => stream.destroy());
     // Only a web page sends an Origin, and no page has any business here.
-    if (request.headers.origin !== undefined) return void stream.end('HTTP/1.1 403 Forbidden\r\n\r\n', () => stream.destroy());
+    if (request.headers.origin !== undefined)
+      return void stream.end('HTTP/1.1 403 Forbidden\r\n\r\n', () => stream.destroy());
     sockets.handleUpgrade(request, stream, head, (socket) => {
       // ws has already closed the socket with the right code, but an error without a listener would end the process.
       socket.on('error', () => undefined);

@@ -25,6 +25,8 @@ export interface RouteDefinition extends Omit<RouteOptions, 'runner' | 'api'> {
   sessionMeta?: Record<string, unknown>;
   /** An ACP agent's session options where Gomi's sandbox confines it, so that it needs no guard of its own. */
   whenConfined?: Record<string, string>;
+  /** Variables that have an ACP agent trust the copy, unless that has the folder from which it would then run hooks. */
+  trust?: { env: Record<string, string>; unless: string };
   /** How an ACP agent signs in by itself if it has no login, and one of these variables is set. */
   authMethods?: Record<string, string>;
 }
@@ -105,6 +107,8 @@ export const ROUTES: Readonly<Record<string, RouteDefinition>> = {
       'www.googleapis.com',
     ],
     needlessHosts: ['play.googleapis.com:443'],
+    // In a folder that it does not trust, it starts no MCP server, and so has none of the office's tools.
+    trust: { env: { GEMINI_CLI_TRUST_WORKSPACE: 'true' }, unless: '.gemini' },
     passEnv: ['GEMINI_API_KEY', 'GOOGLE_API_KEY', 'GOOGLE_CLOUD_PROJECT', 'GOOGLE_GEMINI_BASE_URL'],
   },
   opencode: {

@@ -24,7 +24,8 @@ const INERT = ['-c', 'core.fsmonitor=', '-c', 'core.hooksPath=/dev/null'];
 /** Unlike `protocol.allow`, an empty list of protocols also outranks a `protocol.NAME.allow` in the configuration. */
 const INERT_ENV = { GIT_ALLOW_PROTOCOL: '', GIT_NO_LAZY_FETCH: '1', GIT_OPTIONAL_LOCKS: '0' };
 /** Any other GIT_ variable, such as the GIT_INDEX_FILE of a hook that started Gomi, would aim git somewhere else. */
-const INHERITED = /^(?!GIT_)|^GIT_CONFIG_(GLOBAL|SYSTEM|NOSYSTEM|COUNT|(KEY|VALUE)_\d+)$|^GIT_(EXEC_PATH|DISCOVERY_ACROSS_FILESYSTEM)$/;
+const INHERITED =
+  /^(?!GIT_)|^GIT_CONFIG_(GLOBAL|SYSTEM|NOSYSTEM|COUNT|(KEY|VALUE)_\d+)$|^GIT_(EXEC_PATH|DISCOVERY_ACROSS_FILESYSTEM)$/;
 
 /** The one place where the engine runs git. Throws git's own message if it fails. */
 export async function runGit(args: readonly string[], { cwd, env, input = '', onOutput }: GitOptions): Promise<Buffer> {

@@ -61,7 +61,9 @@ export async function readRepository(top: string, cwd = top): Promise<Repository
       rules: ignoreFiles.map(readIfPresent).reduce(withPatterns, defaultRules(ignoreCase.includes('true'))),
     };
   } catch (error) {
-    if (/not a git repository|invalid gitfile format|no path in gitfile|gitfile does not point to/.test(messageOf(error)))
+    if (
+      /not a git repository|invalid gitfile format|no path in gitfile|gitfile does not point to/.test(messageOf(error))
+    )
       return undefined;
     throw error;
   }

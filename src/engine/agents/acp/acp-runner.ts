@@ -38,7 +38,10 @@ const UNFINISHED: Partial<Record<acp.StopReason, string>> = {
 
 /** Starts an Agent Client Protocol process for one task, and opens a conversation with it. */
 export async function startAcpAgent(program: AcpProgram, sandbox: Sandbox, context: AgentContext): Promise<Agent> {
-  const env = { ...program.env, GOMI_TASK_ID: context.taskId };
+  const trust = program.route?.trust;
+  const isConfig = (file: string): boolean => file.split('/', 1)[0]?.toLowerCase() === trust?.unless;
+  const trusting = trust && !(await context.listFiles()).some(isConfig) ? trust.env : {};
+  const env = { ...trusting, ...program.env, GOMI_TASK_ID: context.taskId };
   return (await startAcpProcess({ ...program, env }, sandbox)).converse(context);
 }
 
@@ -80,7 +83,7 @@ export async function startAcpProcess(program: AcpProgram, sandbox: Sandbox): Pr
     .connect(acp.ndJsonStream(Writable.toWeb(child.stdin), Readable.toWeb(child.stdout) as ReadableStream<Uint8Array>));
   const { agent } = connection;
 
-  const failure = (cause: string, isLogin = /\b401\b/.test(cause)): Error => {
+  const failure = (cause: string, isLogin = /\b401\b|\bapi.key\b/i.test(cause)): Error => {
     const next = program.route && ((isLogin && program.route.signIn) || 'Mend the cause, then retry the task.');
     return new Error(`${program.name} failed: ${head(cause, 2000)}${next ? `\n${next}` : ''}`);
   };
@@ -99,7 +102,8 @@ export async function startAcpProcess(program: AcpProgram, sandbox: Sandbox): Pr
   const { agentCapabilities, protocolVersion } = await agent
     .request('initialize', {
       protocolVersion: acp.PROTOCOL_VERSION,
-      clientCapabilities: { terminal: program.terminals },
+      // Without notices, agents put their own warnings into the model's reply.
+      clientCapabilities: { terminal: program.terminals, session: { notices: {} } },
     })
     .catch(explain);
   if (protocolVersion !== acp.PROTOCOL_VERSION)
@@ -135,7 +139,7 @@ export async function startAcpProcess(program: AcpProgram, sandbox: Sandbox): Pr
         if (marked) throw failure(reply || 'it gave no reason');
         if (stopReason === 'cancelled' && !isInterrupted) throw failure('it stopped before it had finished.');
         if (stopReason === 'end_turn' && !updates.hasWorked())
-          throw failure('it ended its turn without a word or a tool call.');
+          throw failure(paragraphs('it ended its turn without a word or a tool call.', updates.lastNotice()));
         return reply;
       },
       interrupt() {

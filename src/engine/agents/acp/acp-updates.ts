@@ -21,9 +21,11 @@ const OFFICE_TITLES = new Map([
   ['search_memory', 'Search the memory'],
 ]);
 
-/** Agents title a call of one of the office's own tools with its raw name. */
-const plainTitle = (title: string): string =>
-  title.replace(/^mcp__gomi_+(\w+)$/, (_, tool: string) => OFFICE_TITLES.get(tool) ?? tool.replaceAll('_', ' '));
+/** Agents title a call of one of the office's own tools with its raw name, each in a form of its own. */
+function plainTitle(title: string): string {
+  const [, tool] = /^(?:mcp__)?gomi(?:_+|: )(\w+)$/.exec(title) ?? [];
+  return tool ? (OFFICE_TITLES.get(tool) ?? tool.replaceAll('_', ' ')) : title;
+}
 
 export interface Updates {
   take(update: acp.SessionUpdate): void;
@@ -31,6 +33,8 @@ export interface Updates {
   endTurn(): string;
   /** The agent has said or done anything at all. */
   hasWorked(): boolean;
+  /** From the agent's program and not its model, such as why a hook has stopped the turn. */
+  lastNotice(): string;
 }
 
 interface OpenCall {
@@ -48,6 +52,7 @@ export function followUpdates(reporter: Reporter): Updates {
   let messageId: string | undefined;
   let costSoFar = 0;
   let worked = false;
+  let notice = '';
 
   function say(text: string, id = messageId): void {
     const gap = id !== messageId && reply && !startsReply ? '\n\n' : '';
@@ -82,6 +87,7 @@ export function followUpdates(reporter: Reporter): Updates {
 
   return {
     hasWorked: () => worked,
+    lastNotice: () => notice,
     take(update) {
       reporter.alive();
       if (update.sessionUpdate === 'agent_message_chunk' && update.content.type === 'text') {
@@ -92,6 +98,9 @@ export function followUpdates(reporter: Reporter): Updates {
         follow(update);
       } else if (update.sessionUpdate === 'tool_call_update') {
         if (!ended.has(update.toolCallId)) follow(update);
+      } else if (update.sessionUpdate === 'notice') {
+        notice = [update.title, update.description].filter(Boolean).join(': ');
+        reporter.said(`\n\n(${notice})\n\n`);
       } else if (update.sessionUpdate === 'usage_update' && update.cost?.currency === 'USD') {
         reporter.used({ costUsd: update.cost.amount - costSoFar });
         costSoFar = update.cost.amount;
