@@ -23,7 +23,7 @@ import { laptopLid, proposalFolder, stationBack, stationBounds, stationDesk } fr
 import type { Delivery, Errand, Performance } from './choreography.ts';
 import { along } from './corridors.ts';
 import type { MemberState, MemberStatus } from './member-status.ts';
-import type { Occupant, OfficeModel } from './office-model.ts';
+import type { OfficeModel } from './office-model.ts';
 
 export const BEAT_MS = 180;
 const STEP_MS = 110;
@@ -53,13 +53,21 @@ const TEMPOS: Partial<Record<Pose, number>> = { typing: 1, cheering: 1, thinking
 
 const parcel = (kind: RouteKind): Shape => (kind === 'note' ? STICKY_NOTE : envelope(ROUTE_COLOURS[kind]));
 
-function stationSprites({ seat, status }: Occupant, model: OfficeModel): Sprite[] {
+/** The sprites last made for a seat, and what they were made from. Most frames change neither a desk nor a pose. */
+type Kept = WeakMap<Seat, { from: string; sprites: Sprite[] }>;
+const [keptStations, keptFigures]: [Kept, Kept] = [new WeakMap(), new WeakMap()];
+
+function reuse(kept: Kept, seat: Seat, from: string, make: () => Sprite[]): Sprite[] {
+  let last = kept.get(seat);
+  if (last?.from !== from) kept.set(seat, (last = { from, sprites: make() }));
+  return last.sprites;
+}
+
+function stationSprites(seat: Seat, { state, activity }: MemberStatus, folder: boolean, dimmed: boolean): Sprite[] {
   const { member, room, spot } = seat;
   const [key, bounds, depth] = [`${member.role} ${spot.join()}`, stationBounds(seat), depthAt(room, spot)];
-  const dimmed = model.darkRooms.includes(member.role);
-  const asleep = status.state === 'asleep';
-  const screen = seat.alone && asleep ? 'off' : status.activity && ACTIVITY_SCREENS[status.activity];
-  const folder = member.id === 'ceo' && model.proposalWaits;
+  const asleep = state === 'asleep';
+  const screen = seat.alone && asleep ? 'off' : activity && ACTIVITY_SCREENS[activity];
   const desk = (): Shape => [stationDesk(seat), folder && proposalFolder(seat, STATE_COLOURS.needsYou)];
   return [
     { key: `chair ${key} ${screen}`, bounds, depth: depth - 0.02, dimmed, draw: () => stationBack(seat, screen) },
@@ -120,18 +128,22 @@ export function castSprites(
   { errands, cheers, deliveries }: Performance,
   moment: Moment,
 ): Sprite[] {
-  const people = model.occupants.flatMap((occupant, index) => {
-    const { seat, status } = occupant;
+  const people = model.occupants.flatMap(({ seat, status }, index) => {
     const own = ({ memberId }: { memberId: string }): boolean => memberId === seat.member.id;
     const errand = errands.find(own);
     const pose = cheers.some(own) && status.state === 'done' ? 'cheering' : poseOf(status);
     // The index keeps neighbours out of step.
     const ticks = Math.floor((Math.floor(moment.now / BEAT_MS) + index) / (TEMPOS[pose] ?? 2));
     const beat = moment.lively && poseMoves(pose) && ticks % 2 ? 1 : 0;
+    const dimmed = model.darkRooms.includes(seat.member.role);
+    const folder = seat.member.id === 'ceo' && model.proposalWaits;
+    const station = reuse(keptStations, seat, `${status.state} ${status.activity} ${folder} ${dimmed}`, () =>
+      stationSprites(seat, status, folder, dimmed),
+    );
     const figure = errand
       ? [walkerSprite(seat, errand, moment.now)]
-      : seatedSprites(seat, pose, beat, model.darkRooms.includes(seat.member.role));
-    return [...stationSprites(occupant, model), ...figure];
+      : reuse(keptFigures, seat, `${pose} ${beat} ${dimmed}`, () => seatedSprites(seat, pose, beat, dimmed));
+    return [...station, ...figure];
   });
   return [...people, ...deliveries.flatMap((delivery) => deliverySprites(delivery, moment))];
 }

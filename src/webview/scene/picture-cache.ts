@@ -12,6 +12,8 @@ export interface Picture {
   area: Rect;
   /** Of the whole sprite, in pixels of the drawing. */
   size: number;
+  /** The number of the last frame that showed it. */
+  shownIn: number;
 }
 
 /** About 100 MB. The pictures of the present frame are kept even beyond it. */
@@ -32,9 +34,9 @@ function inDevicePixels({ left, top, width, height }: Rect, resolution: number):
 /** Paints each sprite once, at one resolution, and forgets those that have gone unused longest. */
 export class PictureCache {
   readonly #textures: Textures.TextureManager;
-  /** The most recently used is last. */
   readonly #pictures = new Map<string, Picture>();
   #pixels = 0;
+  #frame = 0;
   #resolution = 1;
   #window: Rect | undefined;
 
@@ -54,17 +56,20 @@ export class PictureCache {
 
   get(sprite: Sprite): Picture {
     const key = pictureKey(sprite);
-    const picture = this.#pictures.get(key) ?? this.#paint(sprite);
-    this.#pictures.delete(key);
-    this.#pictures.set(key, picture);
+    let picture = this.#pictures.get(key);
+    if (!picture) this.#pictures.set(key, (picture = this.#paint(sprite)));
+    picture.shownIn = this.#frame;
     return picture;
   }
 
-  /** Call after a frame, with the number of sprites in it. */
-  trim(inUse: number): void {
-    for (const [key, picture] of this.#pictures) {
-      const { size } = this.#pictures;
-      if (size <= inUse || (this.#pixels <= PIXEL_BUDGET && size <= MAX_PICTURES)) return;
+  endFrame(): void {
+    const frame = this.#frame++;
+    const isWithin = (share: number): boolean =>
+      this.#pixels <= share * PIXEL_BUDGET && this.#pictures.size <= share * MAX_PICTURES;
+    if (isWithin(1)) return;
+    // With room to spare, so that the next new picture does not sort them all again.
+    for (const [key, picture] of [...this.#pictures].sort(([, a], [, b]) => a.shownIn - b.shownIn)) {
+      if (picture.shownIn === frame || isWithin(0.9)) return;
       this.#forget(key, picture);
     }
   }
@@ -93,6 +98,6 @@ export class PictureCache {
     // `addCanvas` would read every pixel back, which takes longer than painting them.
     this.#textures.create(texture, canvas)?.add('__BASE', 0, 0, 0, area.width, area.height);
     this.#pixels += sizeOf(area);
-    return { texture, resolution, area, size };
+    return { texture, resolution, area, size, shownIn: this.#frame };
   }
 }

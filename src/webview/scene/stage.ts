@@ -18,7 +18,7 @@ export class Stage {
   readonly #images: GameObjects.Image[] = [];
   #parts: { scene: Scene; sharp: PictureCache; rough: PictureCache } | undefined;
   #sharpView: View | undefined;
-  #drawn: { view: View; summary: string } | undefined;
+  #drawn: { view: View; settled: boolean; shown: Sprite[] } | undefined;
   #disposed = false;
 
   constructor(parent: HTMLElement, onReady: () => void) {
@@ -60,10 +60,10 @@ export class Stage {
     const shown = [backdrop, ...sprites].filter(({ bounds, at: [x, y] = [0, 0] }) =>
       intersection(area, { ...bounds, left: bounds.left + x, top: bounds.top + y }),
     );
-    const summary = `${settled} ${shown.map((one) => `${pictureKey(one)} ${one.at?.join()} ${one.alpha}`).join()}`;
-    if (this.#drawn?.view === view && this.#drawn.summary === summary) return;
-    if (this.#drawn?.view !== view) this.#aim(scene, view);
-    this.#drawn = { view, summary };
+    const drawn = this.#drawn;
+    if (drawn?.view !== view) this.#aim(scene, view);
+    else if (drawn.settled === settled && looksTheSame(drawn.shown, shown)) return;
+    this.#drawn = { view, settled, shown };
     if (!this.#sharpView || (settled && this.#sharpView !== view)) {
       this.#sharpView = view;
       sharp.focus(view.scale * view.pixelRatio, area);
@@ -71,14 +71,14 @@ export class Stage {
 
     // A small copy of the whole building shows wherever the view has left what was painted sharp.
     const layers = this.#sharpView === view ? [] : [{ sprite: backdrop, picture: rough.get(backdrop) }];
-    for (const sprite of shown.sort((a, b) => a.depth - b.depth)) layers.push({ sprite, picture: sharp.get(sprite) });
+    for (const sprite of shown.toSorted((a, b) => a.depth - b.depth)) layers.push({ sprite, picture: sharp.get(sprite) });
     for (const [index, { sprite, picture }] of layers.entries()) {
       place((this.#images[index] ??= scene.add.image(0, 0, picture.texture)), sprite, picture);
     }
     for (const spare of this.#images.splice(layers.length)) spare.destroy();
     this.#step();
-    sharp.trim(layers.length);
-    rough.trim(1);
+    sharp.endFrame();
+    rough.endFrame();
   }
 
   #aim(scene: Scene, { width, height, pixelRatio, scale, origin }: View): void {
@@ -99,6 +99,15 @@ export class Stage {
     if (this.#parts) this.#step();
     this.#parts = undefined;
   }
+}
+
+function looksTheSame(before: readonly Sprite[], after: readonly Sprite[]): boolean {
+  const summary = (sprite?: Sprite): string | undefined =>
+    sprite && `${pictureKey(sprite)} ${sprite.at?.join()} ${sprite.alpha}`;
+  return (
+    before.length === after.length &&
+    before.every((sprite, index) => sprite === after[index] || summary(sprite) === summary(after[index]))
+  );
 }
 
 function place(image: GameObjects.Image, { at = [0, 0], alpha = 1 }: Sprite, picture: Picture): void {
