@@ -1,6 +1,7 @@
 // What the index holds of one file: a row of terms for its name, its folders, its symbols, and each chunk of its text.
 import { termText } from '../terms.ts';
 
+export const NAME_ROW = 0;
 export const SYMBOL_ROW = 2;
 export const FIRST_CHUNK_ROW = 3;
 /** A row's id is its file's id times this, plus its place in the file. */

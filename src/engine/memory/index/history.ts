@@ -1,4 +1,5 @@
 // What recent commits say about files: which change often, and which were changed under subjects like the query.
+import { extname } from 'node:path/posix';
 import { runGit } from '../../files/git.ts';
 import { splitFields } from '../../files/names.ts';
 import { termsOf } from '../terms.ts';
@@ -15,16 +16,19 @@ export interface History {
   /** The commits whose subject has the term. */
   byTerm: Map<string, number[]>;
   churn: Map<string, number>;
+  /** For each extension of a file's name, its share of all churn. */
+  shareByType: Map<string, number>;
 }
 
-export const NO_HISTORY: History = { commits: [], byTerm: new Map(), churn: new Map() };
+const emptyHistory = (): History => ({ commits: [], byTerm: new Map(), churn: new Map(), shareByType: new Map() });
+export const NO_HISTORY = emptyHistory();
 
 /** Held in memory only. A folder without a repository, without commits or with objects missing has none. */
 export async function readHistory(root: string): Promise<History> {
   const format = ['-z', '--format=%x00%s', '--name-only', '--no-renames', '--relative', '--no-show-signature'];
   const output = await runGit(['log', `-${MAX_COMMITS}`, '--no-merges', ...format], { cwd: root }).catch(() => null);
   if (!output) return NO_HISTORY;
-  const history: History = { commits: [], byTerm: new Map(), churn: new Map() };
+  const history = emptyHistory();
   // Each commit is an empty field, its subject, then its paths, the first of them after a line break.
   const fields = splitFields(output);
   for (let start = 0, end = 0; start < fields.length; start = end) {
@@ -38,8 +42,16 @@ export async function readHistory(root: string): Promise<History> {
     }
     for (const path of paths) history.churn.set(path, (history.churn.get(path) ?? 0) + 0.5 ** (commit / HALF_LIFE));
   }
+  const total = history.churn.values().reduce((sum, churn) => sum + churn, 0);
+  for (const [path, churn] of history.churn) {
+    history.shareByType.set(extname(path), (history.shareByType.get(extname(path)) ?? 0) + churn / total);
+  }
   return history;
 }
+
+/** From 1 down to 0 for a word of every subject. "Fix" and "update" say what is done, not where, however rare in the code. */
+export const freshnessOf = ({ byTerm }: History, term: string): number =>
+  1 - Math.log1p(byTerm.get(term)?.length ?? 0) / Math.log(MAX_COMMITS + 2);
 
 /** For each path, how much the subjects of its commits resemble the terms. */
 export function pathsChangedFor({ commits, byTerm }: History, terms: readonly string[]): Map<string, number> {
