@@ -71,6 +71,14 @@ test('raises a file that the user is working on, but brings in none that does no
   ).toEqual(['b.ts', 'a.ts']);
 });
 
+test('a word counts most in a short name, and little if every commit says it', async () => {
+  const root = tempRepository({ 'a-walrus-on-ice.ts': '', 'walrus.ts': '', 'tweak.ts': '', 'x.ts': '', 'y.ts': '' });
+  const { find } = indexOf(root);
+  expect(await find('tweak walrus')).toEqual(['tweak.ts', 'walrus.ts', 'a-walrus-on-ice.ts']);
+  for (let commit = 0; commit < 30; commit++) git(root, 'commit', '--allow-empty', '--message=Tweak');
+  expect((await indexOf(root).find('tweak walrus'))[0]).toBe('walrus.ts');
+});
+
 test('honours each kind of ignore rule at once, both ways, and takes the terms off the disk', async () => {
   const outer = tempRepository({ 'app/kept.ts': 'walrus', 'app/lib/gone.ts': 'walrus zyxwvut' });
   const root = path.join(outer, 'app');

@@ -12,7 +12,7 @@ import { requestFixes, reviewCriteria } from './criteria.ts';
 import { makePlan, replan, withFreshIds } from './planning.ts';
 import { teamSummary, writeReport } from './report.ts';
 import { readyTasks, runTasks } from './run-tasks.ts';
-import { warmUp } from './warm-up.ts';
+import { warmForReport, warmUp } from './warm-up.ts';
 
 const MAX_CHECK_REPAIRS = 2;
 const MAX_CRITERIA_REPAIRS = 1;
@@ -97,9 +97,7 @@ async function work(shift: Shift, checkSettled: Promise<unknown>): Promise<void>
   const { log } = shift.office;
   const run = (): Run => log.run(shift.runId);
   if (shift.mandate.unattended) await checkSettled;
-  // For the report.
-  if (workTasks(run()).length > 1)
-    void warmUp(shift.office, shift.mandate, { routing: run(), tree: workSoFar(run()).tree, roles: ['ceo'] });
+  using _reporter = warmForReport(shift);
 
   for (let repairs = 0, fixes = 0; ;) {
     await runTasks(shift);

@@ -1,4 +1,5 @@
 import type { Role } from '../../common/run/roles.ts';
+import { workTasks } from '../../common/run/state.ts';
 import { runnerFor } from '../agents/runners.ts';
 import { admit, concurrencyOf, type Routing } from '../policy/admission.ts';
 import type { Mandate } from '../policy/mandates.ts';
@@ -43,5 +44,16 @@ export function warmSuccessors({ office, mandate, runId }: Shift): Disposable {
     const run = office.log.run(runId);
     const roles = run.tasks.flatMap(({ status, role }) => (status === 'queued' ? role : []));
     void warmUp(office, mandate, { routing: run, tree: workSoFar(run).tree, roles });
+  });
+}
+
+/** The CEO reports on a run of several tasks. That desk waits until a worker is under way, so as not to delay the first. */
+export function warmForReport({ office, mandate, runId }: Shift): Disposable {
+  let isWarm = workTasks(office.log.run(runId)).length < 2;
+  return office.log.listen((event) => {
+    if (isWarm || event.runId !== runId || !event.type.startsWith('agent.')) return;
+    isWarm = true;
+    const run = office.log.run(runId);
+    void warmUp(office, mandate, { routing: run, tree: workSoFar(run).tree, roles: ['ceo'] });
   });
 }
