@@ -7,6 +7,7 @@ import type { Duplex } from 'node:stream';
 import { pathToFileURL } from 'node:url';
 import { giveBackMemory, STARTED_MS } from '../platform/give-back-memory.ts';
 import type { Install } from '../platform/install.ts';
+import { keepLogShort, openLogFile } from '../platform/log-file.ts';
 
 /** Upstream's server, without a listener or any authentication of its own. */
 export interface CodeOssServer {
@@ -28,7 +29,9 @@ export async function loadCodeOss(install: Install, dir: string): Promise<CodeOs
   child.searchParams.set('cache', cache);
   process.execArgv.push(`--import=${child.href}`);
   // Upstream logs to standard output, where `gomi serve` promises one line.
-  globalThis.console = new Console(createWriteStream(path.join(dir, 'console.log'), { mode: 0o600 }));
+  const log = path.join(dir, 'console.log');
+  globalThis.console = new Console(createWriteStream(log, { fd: openLogFile(log, { fresh: true }) }));
+  keepLogShort(log);
 
   // An import of `http` reads whatever it lists, and these three would load a whole HTTP client for nothing.
   for (const name of ['WebSocket', 'CloseEvent', 'MessageEvent'])

@@ -193,6 +193,8 @@ export function openCodeIndex({ root, file, hidden }: IndexPlace): CodeIndex {
     });
     const { files: indexed, waiting: unread } = status();
     const notices = unread > 0 ? [`The index holds only ${indexed} of ${indexed + unread} files so far.`] : [];
+    const fault = tracker.fault();
+    if (fault) notices.push(fault);
     let ranked: Ranked[] = files;
     if (embeddings) {
       const { nearest, notice } = await similarity.nearest(embeddings, query, [...embeddable()], FUSED_CANDIDATES);

@@ -32,6 +32,8 @@ export interface Suspects {
 export interface Tracker extends Disposable {
   /** Covers every write that ended before the call. */
   take(): Promise<Suspects>;
+  /** Why a `.gomiignore` keeps its whole folder out. */
+  fault(): string | undefined;
 }
 
 /**
@@ -44,6 +46,7 @@ export function trackFiles(root: string, hidden: string, onChange: () => void): 
   let watching = process.platform === 'linux' && !REMOTE_DISKS.has(fs.statfsSync(root).type);
   let events = 0;
   let outside = '';
+  let fault: string | undefined;
   let folders: ReadonlyMap<string, Rules | undefined> | undefined;
 
   function unwatch(isGone: (folder: string) => boolean): void {
@@ -116,9 +119,9 @@ export function trackFiles(root: string, hidden: string, onChange: () => void): 
       await setImmediate();
       await setImmediate();
       const now = outsideStamp(root);
-      const isExcluded = readIgnoreFiles().names;
+      const ignoreFiles = readIgnoreFiles();
       const believed = events <= MAX_EVENTS && now === outside;
-      const paths = believed && folders ? touchedFiles(folders, isExcluded) : undefined;
+      const paths = believed && folders ? touchedFiles(folders, ignoreFiles.names) : undefined;
       if (!paths) {
         // A folder of the same name may be another folder now.
         unwatch((folder) => !believed || isUnder(touched, folder));
@@ -127,8 +130,12 @@ export function trackFiles(root: string, hidden: string, onChange: () => void): 
       touched.clear();
       events = 0;
       outside = now;
-      return paths ? { paths, complete: false } : { paths: await list(isExcluded), complete: true };
+      if (paths) return { paths, complete: false };
+      const listed = await list(ignoreFiles.names);
+      fault = ignoreFiles.fault()?.message;
+      return { paths: listed, complete: true };
     },
+    fault: () => fault,
     [Symbol.dispose]: () => unwatch(() => true),
   };
 }
