@@ -71,7 +71,8 @@ export class Stage {
 
     // A small copy of the whole building shows wherever the view has left what was painted sharp.
     const layers = this.#sharpView === view ? [] : [{ sprite: backdrop, picture: rough.get(backdrop) }];
-    for (const sprite of shown.toSorted((a, b) => a.depth - b.depth)) layers.push({ sprite, picture: sharp.get(sprite) });
+    for (const sprite of shown.toSorted((a, b) => a.depth - b.depth))
+      layers.push({ sprite, picture: sharp.get(sprite) });
     for (const [index, { sprite, picture }] of layers.entries()) {
       place((this.#images[index] ??= scene.add.image(0, 0, picture.texture)), sprite, picture);
     }
