@@ -23,7 +23,7 @@ export interface Engines {
 const CURRENT_FOLDER = 'gomi.currentFolder';
 
 export function registerEngines(context: vscode.ExtensionContext): Engines {
-  const install = installAt(path.resolve(context.extensionPath, '../../../..'));
+  const install = installAt(path.resolve(context.extensionPath, '../../..'));
   const open = new Map<string, FolderEngine>();
   const opened = new vscode.EventEmitter<FolderEngine>();
   const currentChanged = new vscode.EventEmitter<void>();
