@@ -4,14 +4,15 @@ import { defineConfig, type OxlintOverride } from 'oxlint';
 /** The folders of `src`, and the others that each may import. */
 const FOLDERS: Record<string, string[]> = {
   common: [],
+  merge: [],
   platform: ['common'],
   privacy: ['common', 'platform'],
   settings: ['common', 'platform'],
   models: ['common', 'platform', 'settings'],
   updates: ['common', 'platform'],
-  engine: ['common', 'platform', 'privacy', 'settings', 'models'],
+  engine: ['common', 'platform', 'privacy', 'settings', 'models', 'merge'],
   client: ['common', 'platform'],
-  bridge: ['common', 'platform', 'privacy', 'settings', 'models'],
+  bridge: ['common', 'platform', 'privacy', 'settings', 'models', 'merge'],
   workbench: ['common', 'platform'],
   extension: ['common', 'platform', 'privacy', 'settings', 'updates', 'client', 'bridge'],
   cli: ['common', 'platform', 'privacy', 'settings', 'client', 'bridge', 'workbench'],
@@ -28,9 +29,11 @@ function restricted(folder: string, inner = '', above: readonly string[] = []): 
   const outside = Object.keys(FOLDERS).filter((other) => other !== folder && !FOLDERS[folder]?.includes(other));
   const regex = `^(\\.\\./)+(${[...outside, ...above].join('|')})/`;
   const patterns = [{ regex, message: 'It goes against the layers in oxlint.config.ts.' }];
+  // A bridge method is handed the editor's API, so it needs the types.
+  const paths = folder === 'extension' ? [] : [{ name: 'vscode', allowTypeImports: folder === 'bridge' }];
   return {
     files: [`src/${folder}/${inner}**`],
-    rules: { 'no-restricted-imports': ['error', { paths: folder === 'extension' ? [] : ['vscode'], patterns }] },
+    rules: { 'no-restricted-imports': ['error', { paths, patterns }] },
   };
 }
 

@@ -5,24 +5,17 @@ import product from '../../package.json' with { type: 'json' };
 import manifest from '../../src/extension/manifest.json' with { type: 'json' };
 import { recordPackages } from '../release/bundled-packages.ts';
 import { dist, root } from '../repository.ts';
+import { COMMON_JS } from './common-js.ts';
 import { leanLibraries } from './lean-libraries.ts';
 
 /** Bundles the built-in contribution. Its `webview` folder belongs to another step, and is left alone. */
 export async function bundleExtension(): Promise<void> {
   await build({
-    absWorkingDir: root,
+    ...COMMON_JS,
     entryPoints: ['src/extension/main.ts'],
     outfile: path.join(dist.extension, manifest.main),
-    bundle: true,
-    format: 'cjs',
-    platform: 'node',
-    target: 'node24',
-    mainFields: ['module', 'main'],
     external: ['vscode'],
-    // Only `thisInstall` uses import.meta, and the extension finds the product from its own path instead.
-    logOverride: { 'empty-import-meta': 'silent' },
     plugins: [leanLibraries, recordPackages('extension')],
-    logLevel: 'warning',
   });
   await writeFile(path.join(dist.extension, 'package.json'), JSON.stringify({ ...manifest, version: product.version }));
   await cp(path.join(root, 'resources/branding'), path.join(dist.extension, 'branding'), { recursive: true });

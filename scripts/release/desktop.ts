@@ -4,6 +4,7 @@ import { build } from 'esbuild';
 import manifest from '../../package.json' with { type: 'json' };
 import product from '../../product.json' with { type: 'json' };
 import { assetName } from '../../src/updates/release.ts';
+import { COMMON_JS } from '../build/common-js.ts';
 import { root } from '../repository.ts';
 import { brandDir, generateBrandAssets } from './brand-assets.ts';
 import { recordPackages } from './bundled-packages.ts';
@@ -18,19 +19,12 @@ export async function bundleShell(): Promise<void> {
   await generateBrandAssets();
   await rm(shellDir, { recursive: true, force: true });
   await build({
-    absWorkingDir: root,
+    // An ES module would load too late for what must happen before the app is ready.
+    ...COMMON_JS,
     entryPoints: ['electron/main.ts'],
     outfile: path.join(shellDir, 'main.cjs'),
-    bundle: true,
-    // An ES module would load too late for what must happen before the app is ready.
-    format: 'cjs',
-    platform: 'node',
-    target: 'node24',
-    mainFields: ['module', 'main'],
     external: ['electron'],
-    logOverride: { 'empty-import-meta': 'silent' },
     plugins: [recordPackages('electron')],
-    logLevel: 'warning',
   });
   const { name, version, description, license } = manifest;
   const own = { productName: product.nameLong, desktopName: `${product.applicationName}.desktop`, main: 'main.cjs' };

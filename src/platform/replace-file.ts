@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import fs from 'node:fs';
 import path from 'node:path';
 import { realPath } from './real-path.ts';
 
@@ -10,11 +10,11 @@ import { realPath } from './real-path.ts';
 export function replacePrivateFile(file: string, content: string | Buffer, { flush = true } = {}): void {
   const target = realPath(file);
   const temporary = `${target}.${randomUUID()}`;
-  mkdirSync(path.dirname(target), { recursive: true, mode: 0o700 });
+  fs.mkdirSync(path.dirname(target), { recursive: true, mode: 0o700 });
   try {
-    writeFileSync(temporary, content, { mode: 0o600, flush });
-    renameSync(temporary, target);
+    fs.writeFileSync(temporary, content, { mode: 0o600, flush });
+    fs.renameSync(temporary, target);
   } finally {
-    rmSync(temporary, { force: true });
+    fs.rmSync(temporary, { force: true });
   }
 }

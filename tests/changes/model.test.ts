@@ -2,8 +2,8 @@
 import fs from 'node:fs';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { diffLines } from '../../src/engine/changes/merge/lines.ts';
-import { mergeText } from '../../src/engine/changes/merge/merge-text.ts';
+import { diffLines } from '../../src/merge/lines.ts';
+import { mergeText } from '../../src/merge/merge-text.ts';
 import { git, tempDir, writeFiles } from '../support/files.ts';
 import { diskState, openReviewed } from '../support/review.ts';
 

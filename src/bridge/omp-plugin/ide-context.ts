@@ -1,5 +1,5 @@
 import { attribute, displayPath, escapeTags, selectedLines, selectionTag } from '../protocol/markup.ts';
-import { SEVERITIES } from '../protocol/messages.ts';
+import { SEVERITIES } from '../methods/shapes.ts';
 import type { EditorState } from './ide-link.ts';
 
 const SHOWN_SELECTION_CHARS = 2000;

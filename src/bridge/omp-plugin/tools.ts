@@ -4,10 +4,11 @@ import { pathToFileURL } from 'node:url';
 import { z } from 'zod';
 import { MEMORY_TOOLS } from '../../common/protocol/memory.ts';
 import { parseAs } from '../../common/text/parse.ts';
+import { FROM_ZERO } from '../methods/shapes.ts';
 import type { IdeClient } from '../protocol/client.ts';
 import { gravestDiagnostics } from '../protocol/diagnostics.ts';
 import { fileOf, guarded } from '../protocol/guard.ts';
-import type { Method } from '../protocol/messages.ts';
+import { requestOf, REQUESTS, type Method } from '../protocol/messages.ts';
 import { reviewAndWrite } from './edit-review.ts';
 import type { Host } from './launch-options.ts';
 import type { Context, Omp } from './omp-api.ts';
@@ -15,11 +16,9 @@ import { readMessage, SEARCH_TOOL, searchConversation } from './search-conversat
 import type { Terminal } from './terminal.ts';
 
 const MAX_ITEMS = 200;
-const FROM_ZERO = 'Lines and characters count from 0.';
 
 const file = z.string().min(1).describe('The file, absolute or relative to the project');
 const index = z.number().int().min(0);
-const position = { path: file, line: index, character: index };
 
 const refusalSchema = z.object({ error: z.object({ message: z.string() }) });
 
@@ -110,36 +109,18 @@ export function addTools(omp: Omp, terminal: Terminal): string[] {
       return (await reviewAndWrite(terminal, edit)) ?? `${name} now has this text. Do not write it again.`;
     },
   });
-  add('ide_get_definitions', {
-    description: `Where the symbol at a position is defined, from the IDE's language server. ${FROM_ZERO}`,
-    input: position,
-    needs: 'getDefinitions',
-    run: ({ path: name, ...at }) => ide().call('getDefinitions', { uri: uriOf(name), ...at }),
-  });
-  add('ide_get_references', {
-    description: `Where the symbol at a position is used, from the IDE's language server. ${FROM_ZERO}`,
-    input: position,
-    needs: 'getReferences',
-    run: ({ path: name, ...at }) => ide().call('getReferences', { uri: uriOf(name), ...at }),
-  });
-  add('ide_get_symbols', {
-    description: `The symbols of one file, or those of the workspace that match a query. ${FROM_ZERO}`,
-    input: { path: file.optional(), query: z.string().optional() },
-    needs: 'getSymbols',
-    run: ({ path: name, query }) => ide().call('getSymbols', { ...optionalUri(name), query }),
-  });
-  add('ide_get_last_command', {
-    description: "The last command that ended in the IDE's terminals, with its output and exit status.",
-    input: {},
-    needs: 'getLastCommand',
-    run: () => ide().call('getLastCommand', {}),
-  });
-  add('ide_get_changes', {
-    description: "The uncommitted changes in the IDE's source control view. With a path, that file's diff as well.",
-    input: { path: file.optional() },
-    needs: 'getChanges',
-    run: ({ path: name }) => ide().call('getChanges', optionalUri(name)),
-  });
+  for (const method of Object.keys(REQUESTS) as Method[]) {
+    const { tool, params } = requestOf(method);
+    if (!tool) continue;
+    // The model names a file by its path, where the protocol has a URI.
+    const { uri, ...rest } = params.shape;
+    add<z.ZodRawShape>(tool.name, {
+      ...tool,
+      input: { ...(uri && { path: uri instanceof z.ZodOptional ? file.optional() : file }), ...rest },
+      needs: method,
+      run: ({ path: name, ...given }) => ide().call(method, { ...optionalUri(name as string | undefined), ...given }),
+    });
+  }
   add(SEARCH_TOOL, {
     description:
       'Searches all earlier turns of this conversation, also those that were compacted into a summary, and returns their original text. To read more of a match, give its message number and a first character instead of a query.',

@@ -2,12 +2,10 @@ import { z } from 'zod';
 import manifest from '../../../package.json' with { type: 'json' };
 import { parseAs } from '../../common/text/parse.ts';
 import type { FoundIde } from './lock-files.ts';
-import { AUTH_HEADER, capabilityOf, NOTIFICATIONS, REQUESTS } from './messages.ts';
+import { AUTH_HEADER, NOTIFICATIONS, requestOf } from './messages.ts';
 import type { Method, Notification, Params, Result } from './messages.ts';
 
 const CALL_TIMEOUT_MS = 20_000;
-/** These wait for a person. */
-const UNHURRIED: readonly Method[] = ['openDiff', 'startOfficeRun'];
 
 const messageSchema = z.object({
   id: z.number().nullish(),
@@ -61,11 +59,11 @@ export async function connectIde(ide: FoundIde, onNotification: (message: Notifi
     const id = ++lastId;
     const answer = Promise.withResolvers<unknown>();
     const giveUp = (): void => answer.reject(new Error(`${ide.ideName} did not answer ${method} in time.`));
-    const timer = UNHURRIED.includes(method) ? undefined : setTimeout(giveUp, CALL_TIMEOUT_MS).unref();
+    const timer = requestOf(method).waitsForUser ? undefined : setTimeout(giveUp, CALL_TIMEOUT_MS).unref();
     waiting.set(id, answer);
     socket.send(JSON.stringify({ jsonrpc: '2.0', id, method, params }));
     try {
-      return parseAs(REQUESTS[method].result, await answer.promise, `The answer to ${method}`) as Result<M>;
+      return parseAs(requestOf(method).result, await answer.promise, `The answer to ${method}`) as Result<M>;
     } finally {
       clearTimeout(timer);
       waiting.delete(id);
@@ -89,7 +87,7 @@ export async function connectIde(ide: FoundIde, onNotification: (message: Notifi
     const hello = { clientName: 'OMP', clientVersion: manifest.version, pid: process.pid };
     const { capabilities } = await call('initialize', hello);
     const offers = (method: Method): boolean => {
-      const capability = capabilityOf(method);
+      const { capability } = requestOf(method);
       return isOpen && (!capability || capabilities[capability] === true);
     };
     return { ide, isOpen: () => isOpen, offers, call, closed: closed.promise, close };

@@ -1,5 +1,6 @@
 import { readShareable } from './guard.ts';
-import { SEVERITIES, type Diagnostic, type Result } from './messages.ts';
+import { SEVERITIES } from '../methods/shapes.ts';
+import type { Diagnostic, Result } from './messages.ts';
 
 /** The gravest `limit` of the shareable diagnostics, with how many there are in all. */
 export function gravestDiagnostics(all: Iterable<Diagnostic>, limit: number): Required<Result<'getDiagnostics'>> {

@@ -1,11 +1,12 @@
 import type { Redactor } from '../../privacy/redact.ts';
-import type { Diagnostic, EDITOR_REQUESTS, Handlers, Selection } from '../protocol/messages.ts';
+import type { EditorHandlers } from '../methods/editor-requests.ts';
+import type { Diagnostic, Selection } from '../protocol/messages.ts';
 
 /** All that the server knows of the editor. It returns things as they are; the server applies the privacy guard. */
 export interface BridgeEditor {
   name: string;
   version: string;
-  requests: Handlers<keyof typeof EDITOR_REQUESTS>;
+  requests: EditorHandlers;
   /** The workspace's folders, as paths. */
   folders(): string[];
   /** The selection or caret in the file that the user last worked in, while that file is open. */

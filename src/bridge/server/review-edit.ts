@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { diff3Merge } from 'node-diff3';
+import { mergeText } from '../../merge/merge-text.ts';
 import { inStyleOf, plain, readText, writeText } from '../protocol/text-file.ts';
 import type { BridgeEditor, Verdict } from './editor.ts';
 
@@ -46,6 +46,6 @@ export async function reviewEdit(editor: BridgeEditor, edit: Edit): Promise<Verd
 /** Both sets of changes to `base`, or undefined if they overlap. */
 function merge(base: string, ours: string, theirs: string): string | undefined {
   if (ours === base) return theirs;
-  const regions = diff3Merge(ours.split('\n'), base.split('\n'), theirs.split('\n'));
-  return regions.some(({ conflict }) => conflict) ? undefined : regions.flatMap(({ ok }) => ok ?? []).join('\n');
+  const merged = mergeText(Buffer.from(base), Buffer.from(ours), Buffer.from(theirs));
+  return merged?.clean ? merged.bytes.toString() : undefined;
 }

@@ -8,7 +8,7 @@ import { gravestDiagnostics } from '../protocol/diagnostics.ts';
 import { fileOf, guarded, readShareable } from '../protocol/guard.ts';
 import { defaultLockDir, removeLock, writeLock } from '../protocol/lock-files.ts';
 import { mentionText } from '../protocol/markup.ts';
-import { capabilityOf, REQUESTS } from '../protocol/messages.ts';
+import { requestOf, REQUESTS } from '../protocol/messages.ts';
 import type { Handlers, Method, Notification, Selection } from '../protocol/messages.ts';
 import { readText } from '../protocol/text-file.ts';
 import { serveConnection, type Connection } from './connection.ts';
@@ -22,7 +22,9 @@ const MAX_WAITING_MENTIONS = 20;
 
 const CAPABILITIES = {
   ...Object.fromEntries(
-    (Object.keys(REQUESTS) as Method[]).flatMap((method) => capabilityOf(method) ?? []).map((name) => [name, true]),
+    (Object.keys(REQUESTS) as Method[])
+      .flatMap((method) => requestOf(method).capability ?? [])
+      .map((name) => [name, true]),
   ),
   executeCode: false,
 };

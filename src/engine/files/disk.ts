@@ -4,6 +4,7 @@ import { createHash, randomUUID, type Hash } from 'node:crypto';
 import fs from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
 import { messageOf } from '../../common/text/errors.ts';
+import { replacePrivateFile } from '../../platform/replace-file.ts';
 import { hasCode } from './git.ts';
 import { childOf, foldersAbove, nameFromBytes, nameToBytes, onDisk, parentOf } from './names.ts';
 
@@ -193,12 +194,7 @@ export const isGone = (error: unknown): boolean => hasCode(error, 'ENOENT', 'ENO
 
 /** Replaces one of Gomi's own files in one step. With `flush`, its bytes are on the disk before it has its name. */
 export function saveJson(file: string, value: unknown, { flush = false } = {}): void {
-  try {
-    fs.writeFileSync(`${file}.new`, JSON.stringify(value), { flush });
-    fs.renameSync(`${file}.new`, file);
-  } finally {
-    fs.rmSync(`${file}.new`, { force: true });
-  }
+  replacePrivateFile(file, JSON.stringify(value), { flush });
 }
 
 /** Waits until the disk has a file's bytes, or a folder's names. Windows can do neither through a handle that only reads. */

@@ -4,22 +4,8 @@ const MIB = 1024 ** 2;
 export const MAX_FILES = 500_000;
 export const MAX_FILE_BYTES = 1024 * MIB;
 export const MAX_TOTAL_BYTES = 8192 * MIB;
-/** A larger file counts as binary: it is taken or left whole. */
-export const MAX_TEXT_BYTES = 16 * MIB;
-/** So does one with more lines, each of which takes hundreds of bytes to compare. */
-export const MAX_TEXT_LINES = 500_000;
 /** One file for the preview, or one patch. Both are held in memory and sent as one message. */
 export const MAX_READ_BYTES = 128 * MIB;
-
-export function hasTooManyLines(content: string): boolean {
-  return (
-    content.length > MAX_TEXT_LINES &&
-    !content
-      .matchAll(/\r\n?|\n/g)
-      .drop(MAX_TEXT_LINES)
-      .next().done
-  );
-}
 
 export function formatSize(bytes: number): string {
   if (bytes < MIB) return `${Math.ceil(bytes / 1024)} KiB`;

@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
-import { mkdir, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { readdir, readFile, rm } from 'node:fs/promises';
 import path from 'node:path';
 import type { Attachment } from '../../common/protocol/engine-api.ts';
+import { saveJson } from '../files/disk.ts';
 
 // Pasted images are too large for the event log, and are needed only while their run can go back to work.
 const folder = (stateDir: string): string => path.join(stateDir, 'attachments');
@@ -20,14 +21,10 @@ export async function addAttachments(
   attachments: readonly Attachment[],
 ): Promise<void> {
   if (attachments.length === 0) return;
-  const file = path.join(folder(stateDir), runId);
-  await mkdir(folder(stateDir), { recursive: true });
-  await writeFile(`${file}.new`, JSON.stringify([...(await readAttachments(stateDir, runId)), ...attachments]));
-  await rename(`${file}.new`, file);
+  saveJson(path.join(folder(stateDir), runId), [...(await readAttachments(stateDir, runId)), ...attachments]);
 }
 
 export async function pruneAttachments(stateDir: string, isNeeded: (runId: string) => boolean): Promise<void> {
   const names = existsSync(folder(stateDir)) ? await readdir(folder(stateDir)) : [];
-  for (const name of names.filter((file) => !isNeeded(path.basename(file, '.new'))))
-    await rm(path.join(folder(stateDir), name));
+  for (const name of names.filter((file) => !isNeeded(file))) await rm(path.join(folder(stateDir), name));
 }

@@ -4,7 +4,7 @@ import type { Task } from '../../common/run/state.ts';
 import { fenced, head, paragraphs, plural } from '../../common/text/text.ts';
 import type { Changes } from '../changes/changes.ts';
 import type { Landing } from '../changes/landing/landing.ts';
-import { toText } from '../changes/merge/lines.ts';
+import { toText } from '../../merge/lines.ts';
 import { authorsOf, changeTo, hunksOf } from './hunks.ts';
 import type { OpenRun } from './proposal.ts';
 import type { FollowUp } from './review-context.ts';

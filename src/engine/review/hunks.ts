@@ -3,9 +3,10 @@ import type { FileChange, Hunk } from '../../common/run/changes.ts';
 import type { Result } from '../../common/protocol/engine-api.ts';
 import type { Task } from '../../common/run/state.ts';
 import { plural } from '../../common/text/text.ts';
+import { MAX_TEXT_BYTES } from '../../merge/text-limits.ts';
 import type { Changes } from '../changes/changes.ts';
-import { diffLines, toBytes, toText, type Span, type Text } from '../changes/merge/lines.ts';
-import { formatSize, MAX_TEXT_BYTES } from '../files/limits.ts';
+import { diffLines, toBytes, toText, type Span, type Text } from '../../merge/lines.ts';
+import { formatSize } from '../files/limits.ts';
 import type { OpenRun } from './proposal.ts';
 
 export interface FileDiff {

@@ -1,9 +1,10 @@
 // The user's own revisions of a proposal. Each gives the trees of the next one.
+import { MAX_TEXT_BYTES } from '../../merge/text-limits.ts';
 import { isSecretFile } from '../../privacy/secret-files.ts';
 import type { Changes } from '../changes/changes.ts';
 import type { Edits } from '../changes/store/store.ts';
 import { LINK, sameEntry } from '../files/disk.ts';
-import { formatSize, MAX_TEXT_BYTES } from '../files/limits.ts';
+import { formatSize } from '../files/limits.ts';
 import { changeTo, diffFile, withoutSpan } from './hunks.ts';
 import type { OpenRun } from './proposal.ts';
 

@@ -1,37 +1,28 @@
 // This window, as the bridge server sees it.
 import * as vscode from 'vscode';
-import { SEVERITIES, type Handlers } from '../../bridge/protocol/messages.ts';
+import { answering } from '../../bridge/methods/editor-requests.ts';
+import { SEVERITIES } from '../../bridge/methods/shapes.ts';
 import type { BridgeEditor } from '../../bridge/server/editor.ts';
 import { isInside, realPath } from '../../platform/real-path.ts';
 import type { Engines } from '../folders/engines.ts';
 import { watchCommands } from '../window/last-command.ts';
-import {
-  allTabs,
-  fileInTab,
-  folders,
-  inBackground,
-  isFile,
-  openFiles,
-  pathOfUri,
-  unsavedDocument,
-  windowUri,
-  wireRange,
-} from '../window/open-files.ts';
+import * as files from '../window/open-files.ts';
 import { windowSelection } from '../window/selection.ts';
 import { getChanges } from '../window/source-control.ts';
 import { registerEditDiffs } from './edit-diffs.ts';
-import { languageServerRequests } from './language-server.ts';
+
+const { folders, openFiles, pathOfUri, unsavedDocument, windowUri, wireRange } = files;
 
 export function windowEditor(context: vscode.ExtensionContext, engines: Engines): BridgeEditor {
   return {
     name: vscode.env.appName,
     version: (context.extension.packageJSON as { version: string }).version,
-    requests: {
-      ...fileRequests,
-      ...languageServerRequests,
+    requests: answering({
+      vscode,
+      ...files,
       getChanges,
       getLastCommand: watchCommands(context),
-      async startOfficeRun({ uri, request, context: text }) {
+      async startRun(uri, request, text) {
         const holders = folders().filter(({ fsPath }) => isInside(realPath(fsPath), realPath(pathOfUri(uri))));
         const folder = holders.sort((a, b) => b.fsPath.length - a.fsPath.length)[0]?.fsPath;
         if (!folder) throw new Error(`${pathOfUri(uri)} is not open in this window. Open it, or use gomi run.`);
@@ -39,9 +30,9 @@ export function windowEditor(context: vscode.ExtensionContext, engines: Engines)
         const { runId } = await engines.startRun(folder, { request, attachments, origin: 'omp' });
         await engines.workIn(folder);
         await vscode.commands.executeCommand('gomi.openOffice');
-        return { runId };
+        return runId;
       },
-    },
+    }),
     folders: () => folders().map(({ fsPath }) => fsPath),
     selection: windowSelection,
     *diagnostics(file) {
@@ -80,25 +71,3 @@ export function windowEditor(context: vscode.ExtensionContext, engines: Engines)
     },
   };
 }
-
-const fileRequests: Handlers<
-  'getWorkspaceFolders' | 'getOpenEditors' | 'openFile' | 'checkDocumentDirty' | 'saveDocument' | 'closeTab'
-> = {
-  getWorkspaceFolders: () => ({ folders: folders().map(String) }),
-  getOpenEditors: () => ({ editors: openFiles().map(({ uri, isActive }) => ({ uri: uri.toString(), isActive })) }),
-  async openFile({ uri, line, character, preview }) {
-    const position = typeof line === 'number' ? new vscode.Position(line, character ?? 0) : undefined;
-    const selection = position && new vscode.Range(position, position);
-    await vscode.window.showTextDocument(windowUri(uri), { ...inBackground(), selection, preview: preview ?? false });
-    return { opened: true };
-  },
-  checkDocumentDirty: ({ uri }) => ({ isDirty: unsavedDocument(pathOfUri(uri)) !== undefined }),
-  async saveDocument({ uri }) {
-    const file = pathOfUri(uri);
-    return { saved: (await unsavedDocument(file)?.save()) ?? openFiles().some((open) => isFile(open.uri, file)) };
-  },
-  async closeTab({ uri }) {
-    const tabs = allTabs().filter((tab) => isFile(fileInTab(tab), pathOfUri(uri)));
-    return { closed: tabs.length > 0 && (await vscode.window.tabGroups.close(tabs, true)) };
-  },
-};

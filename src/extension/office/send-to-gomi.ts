@@ -120,7 +120,7 @@ export function registerSendToGomi(context: vscode.ExtensionContext, engines: En
     vscode.window.onDidChangeTextEditorSelection(() => track()),
     vscode.window.onDidChangeActiveTerminal(offerFailure),
     vscode.window.onDidEndTerminalShellExecution(({ terminal, execution, exitCode }) => {
-      if (exitCode && execution.commandLine.value.trim()) failures.set(terminal, lastCommand({}));
+      if (exitCode && execution.commandLine.value.trim()) failures.set(terminal, lastCommand());
       offerFailure();
     }),
     vscode.languages.registerCodeActionsProvider(

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import * as vscode from 'vscode';
-import type { Handlers, Result } from '../../bridge/protocol/messages.ts';
+import type { LastCommand } from '../../bridge/methods/shapes.ts';
 import { readExclusions } from '../../privacy/exclusions.ts';
 import { redact } from '../../privacy/redact.ts';
 
@@ -15,7 +15,7 @@ let last: vscode.TerminalShellExecutionEndEvent | undefined;
 let isWatching = false;
 
 /** Follows the commands in the window's terminals, where the shell has integration. */
-export function watchCommands(context: vscode.ExtensionContext): Handlers<'getLastCommand'>['getLastCommand'] {
+export function watchCommands(context: vscode.ExtensionContext): typeof getLastCommand {
   if (isWatching) return getLastCommand;
   isWatching = true;
   // The stream drops what arrives together with a command's end, which may be all of it. So the terminal's own text
@@ -39,7 +39,7 @@ export function watchCommands(context: vscode.ExtensionContext): Handlers<'getLa
   return getLastCommand;
 }
 
-export async function getLastCommand(): Promise<Result<'getLastCommand'>> {
+export async function getLastCommand(): Promise<LastCommand> {
   if (!last) return { command: null };
   const { execution, exitCode = null } = last;
   return { command: { commandLine: execution.commandLine.value, exitCode, output: await outputOf(execution) } };

@@ -1,7 +1,7 @@
 // What this window shows, for the engine's searches and the CEO's brief. The engine leaves out the excluded files.
 import * as vscode from 'vscode';
 import { linesOf } from '../../bridge/protocol/markup.ts';
-import { SEVERITIES } from '../../bridge/protocol/messages.ts';
+import { SEVERITIES } from '../../bridge/methods/shapes.ts';
 import { redactSelection } from '../../bridge/server/editor.ts';
 import type { LiveWorkspace } from '../../common/protocol/memory.ts';
 import { redact } from '../../privacy/redact.ts';

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
+import type { Changes } from '../../bridge/methods/shapes.ts';
 import { readShareable } from '../../bridge/protocol/guard.ts';
-import type { Handlers } from '../../bridge/protocol/messages.ts';
 import { isFile, pathOfUri } from './open-files.ts';
 
 const MAX_CHANGES = 5000;
@@ -45,7 +45,8 @@ export function shownChanges(): { file: string; status: string }[] {
   return changes.slice(0, MAX_CHANGES).map(({ uri, status }) => ({ file: uri.fsPath, status: statusName(status) }));
 }
 
-export const getChanges: Handlers<'getChanges'>['getChanges'] = async ({ uri: wanted }) => {
+/** All changes, or those of one file with its diff. */
+export async function getChanges(wanted?: string): Promise<Changes> {
   const git = await vscode.extensions.getExtension<GitExtension>('vscode.git')?.activate();
   if (!git?.enabled) throw new Error('Git is switched off in this window.');
   const isShareable = readShareable();
@@ -63,7 +64,7 @@ export const getChanges: Handlers<'getChanges'>['getChanges'] = async ({ uri: wa
     }
   }
   return { changes: changes.slice(0, MAX_CHANGES) };
-};
+}
 
 /** At a line's end, so that no secret is cut into a piece that redaction would miss. */
 const cut = (diff: string): string =>

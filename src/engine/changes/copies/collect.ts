@@ -1,9 +1,9 @@
 // What an agent has made of its copy.
 import PQueue from 'p-queue';
 import type { LeftOut, Warning } from '../../../common/run/changes.ts';
+import { MAX_TEXT_BYTES } from '../../../merge/text-limits.ts';
 import { childrenOf, EXECUTABLE, FILE, isGone, isUnreadable, LINK, stampOf, statOf } from '../../files/disk.ts';
 import type { Rules } from '../../files/ignore-rules.ts';
-import { MAX_TEXT_BYTES } from '../../files/limits.ts';
 import { listFolder } from '../../files/listing.ts';
 import { byPath, childOf, foldersAbove } from '../../files/names.ts';
 import { scan, survey, type Scan } from '../store/scan.ts';

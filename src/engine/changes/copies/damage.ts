@@ -2,7 +2,7 @@
 // OMP 18's `edit` gives every line the first line's ending and turns a lone CR into LF. Its `write` keeps nothing of the
 // old file but its mode: not CRLF, a byte order mark, a legacy encoding or a missing final newline.
 import { isUtf8 } from 'node:buffer';
-import { diffLines, toBytes, toText, type Span, type Text } from '../merge/lines.ts';
+import { diffLines, toBytes, toText, type Span, type Text } from '../../../merge/lines.ts';
 
 export interface Mended {
   bytes: Buffer;

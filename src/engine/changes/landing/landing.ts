@@ -2,7 +2,7 @@
 import type { Conflict, UnsavedBuffer } from '../../../common/run/changes.ts';
 import { isSecretFile } from '../../../privacy/secret-files.ts';
 import { childrenOf, obstacleAbove, statOf } from '../../files/disk.ts';
-import { mergeTrees } from '../merge/merge.ts';
+import { mergeTrees } from '../merge.ts';
 import { childOf, folded, foldersAbove, isInnerPath } from '../../files/names.ts';
 import { respeltBy } from './respelling.ts';
 import type { Store } from '../store/store.ts';

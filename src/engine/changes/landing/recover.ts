@@ -22,8 +22,8 @@ import {
   type Purpose,
   type Step,
 } from './journal.ts';
-import { MAX_TEXT_BYTES } from '../../files/limits.ts';
-import { mergeText } from '../merge/merge-text.ts';
+import { mergeText } from '../../../merge/merge-text.ts';
+import { MAX_TEXT_BYTES } from '../../../merge/text-limits.ts';
 import { onDisk, parentOf } from '../../files/names.ts';
 import { metadataOf, offerMetadata } from './metadata.ts';
 import { createFiles, moveFile, placeFile, removeFolder, replaceFile, syncFoldersOf } from './place-file.ts';

@@ -1,5 +1,6 @@
 import type { FileChange } from '../../../common/run/changes.ts';
-import { formatSize, MAX_READ_BYTES, MAX_TEXT_LINES } from '../../files/limits.ts';
+import { MAX_TEXT_LINES } from '../../../merge/text-limits.ts';
+import { formatSize, MAX_READ_BYTES } from '../../files/limits.ts';
 import { byPath, splitFields } from '../../files/names.ts';
 import { parseDeltas, RENAMES, type Edits, type Store } from './store.ts';
 import type { Delta } from './trees.ts';

@@ -3,9 +3,10 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { messageOf } from '../../../common/text/errors.ts';
 import { UNDO_DAYS } from '../../../common/run/state.ts';
+import { MAX_TEXT_BYTES } from '../../../merge/text-limits.ts';
 import { CHUNK_BYTES, type Entry } from '../../files/disk.ts';
 import { runGit, type Git } from '../../files/git.ts';
-import { formatSize, MAX_READ_BYTES, MAX_TEXT_BYTES } from '../../files/limits.ts';
+import { formatSize, MAX_READ_BYTES } from '../../files/limits.ts';
 import { isInnerPath, splitFields } from '../../files/names.ts';
 import {
   batchReader,

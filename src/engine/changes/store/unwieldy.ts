@@ -1,7 +1,7 @@
 // git holds a file whole to look for its new name, and takes hundreds of bytes for each line that it compares. So changes
 // to files past the limits of text are kept from it.
+import { hasTooManyLines, MAX_TEXT_BYTES, MAX_TEXT_LINES } from '../../../merge/text-limits.ts';
 import type { Entry } from '../../files/disk.ts';
-import { hasTooManyLines, MAX_TEXT_BYTES, MAX_TEXT_LINES } from '../../files/limits.ts';
 import { byPath } from '../../files/names.ts';
 import type { Store } from './store.ts';
 import type { Delta } from './trees.ts';

@@ -1,8 +1,8 @@
 // The files that notes concern.
 import path from 'node:path';
+import { MAX_TEXT_BYTES } from '../../../merge/text-limits.ts';
 import { isSecretFile } from '../../../privacy/secret-files.ts';
 import { entryOnDisk, isGone, isUnreadable, stampOf, statOf } from '../../files/disk.ts';
-import { MAX_TEXT_BYTES } from '../../files/limits.ts';
 import { isInnerPath } from '../../files/names.ts';
 
 /** Where notes are exported to. */

@@ -1,11 +1,11 @@
 // The three-way merge of trees. It follows renames, and never drops either side's bytes without reporting a conflict.
-import type { Conflict } from '../../../common/run/changes.ts';
-import { LINK, sameContent, sameEntry, type Entry } from '../../files/disk.ts';
-import { MAX_TEXT_BYTES } from '../../files/limits.ts';
-import { foldersOf } from '../../files/names.ts';
-import type { Edits, Store } from '../store/store.ts';
-import { EMPTY_TREE } from '../store/trees.ts';
-import { mergeText } from './merge-text.ts';
+import type { Conflict } from '../../common/run/changes.ts';
+import { MAX_TEXT_BYTES } from '../../merge/text-limits.ts';
+import { LINK, sameContent, sameEntry, type Entry } from '../files/disk.ts';
+import { foldersOf } from '../files/names.ts';
+import type { Edits, Store } from './store/store.ts';
+import { EMPTY_TREE } from './store/trees.ts';
+import { mergeText } from '../../merge/merge-text.ts';
 
 export interface Merged {
   /** Where text conflicts, it holds markers. Where anything else does, it holds both, theirs as `NAME~theirs`. */

@@ -1,6 +1,6 @@
 // Text as lines that give back exactly the bytes that they came from, whatever the encoding.
 import { diffArrays } from 'diff';
-import { hasTooManyLines, MAX_TEXT_BYTES } from '../../files/limits.ts';
+import { hasTooManyLines, MAX_TEXT_BYTES } from './text-limits.ts';
 
 /** `bytes` covers UTF-8 and every legacy encoding: one character for each byte. */
 export type Units = 'bytes' | 'utf16le' | 'utf16be';
