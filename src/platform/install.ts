@@ -4,6 +4,7 @@ import path from 'node:path';
 export const PROGRAMS = {
   cli: 'src/cli/main.ts',
   engine: 'src/engine/main.ts',
+  'index-reader': 'src/engine/memory/index/reader.ts',
   'index-worker': 'src/engine/memory/index/worker.ts',
   'sandbox-init': 'src/engine/sandbox/programs/init.ts',
   'sandbox-pty': 'src/engine/sandbox/programs/pty.ts',

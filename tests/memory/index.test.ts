@@ -2,13 +2,17 @@ import fs from 'node:fs';
 import path from 'node:path';
 import * as fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
+import { openBacklog } from '../../src/engine/memory/index/backlog.ts';
 import { openCodeIndex } from '../../src/engine/memory/index/code-index.ts';
 import { chunksOf } from '../../src/engine/memory/index/file-rows.ts';
 import { queryTerms, termsOf } from '../../src/engine/memory/terms.ts';
+import { secrets } from '../../src/engine/secrets/secrets.ts';
 import { git, readFiles, tempDir, tempRepository, writeFiles } from '../support/files.ts';
 
+const reader = path.resolve('src/engine/memory/index/reader.ts');
+
 function indexOf(root: string, state = tempDir()) {
-  const index = openCodeIndex({ root, file: path.join(state, 'index.db'), hidden: '..' });
+  const index = openCodeIndex({ root, file: path.join(state, 'index.db'), hidden: '..', reader });
   onTestFinished(() => index.close().catch(() => {}));
   const hits = async (query: string, more = {}) => (await index.search({ query, limit: 10, ...more })).files;
   const find = async (query: string, more = {}) => (await hits(query, more)).map((hit) => hit.path);
@@ -161,6 +165,33 @@ test('can be cancelled, says so to an agent, and goes on when asked', async () =
   });
   expect(await index.find('walrus')).toHaveLength(10);
   expect(index.status()).toEqual({ state: 'idle', files: 300, waiting: 0 });
+});
+
+test('a second thread reads a large backlog, hides known secrets, and loses no write that comes meanwhile', async () => {
+  const names = Array.from({ length: 2500 }, (_, file) => `f${file}.ts`);
+  const root = tempDir(Object.fromEntries(names.map((name) => [name, 'walrus zq7xv9kkpw3'])));
+  secrets.known.add('zq7xv9kkpw3');
+  onTestFinished(() => secrets.known.clear());
+  const index = indexOf(root);
+  const updating = index.update();
+  await expect.poll(() => index.status().files, { interval: 1, timeout: 20_000 }).toBeGreaterThan(0);
+  writeFiles(root, Object.fromEntries(names.map((name) => [name, 'otter zq7xv9kkpw3'])));
+  expect(await index.find('walrus zq7xv9kkpw3')).toEqual([]);
+  await updating;
+  expect(await index.find('otter', { limit: 3000 })).toHaveLength(2500);
+});
+
+test('a reading counts for nothing if its file has changed or gone meanwhile', () => {
+  const backlog = openBacklog();
+  for (const file of ['changed', 'gone', 'read', 'unread']) backlog.add(file);
+  const first = backlog.lend(4);
+  backlog.add('changed');
+  backlog.delete('gone');
+  const second = backlog.lend(4);
+  expect(['changed', 'gone', 'read'].map((file) => backlog.settle(first, file))).toEqual([false, false, true]);
+  backlog.takeBack(first);
+  expect(backlog.settle(second, 'changed')).toBe(true);
+  expect(backlog.paths()).toEqual(['unread']);
 });
 
 test('any text is cut into chunks without loss, and each word of it is found by its own terms', async () => {

@@ -7,6 +7,12 @@ const MAX_ENV_FILE_BYTES = 1_000_000;
 
 export const secrets = createRedactor();
 
+/** For another thread, which gets the engine's known secrets with each job. */
+export function knowOnly(known: readonly string[]): void {
+  secrets.known.clear();
+  for (const secret of known) secrets.known.add(secret);
+}
+
 /** Fields that name things. To change one would break what refers to it. */
 const NAMES = /^(type|id|\w+Ids?|dependsOn|paths?|\w+Path|files|from|tree|base|onto|covers|settles|mimeType|base64)$/;
 

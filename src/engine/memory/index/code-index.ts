@@ -7,18 +7,19 @@ import type { EmbeddingsServer } from '../embeddings.ts';
 import { fuse } from '../fusion.ts';
 import { openSimilarity, type Item } from '../similarity.ts';
 import { termsOf } from '../terms.ts';
-import { chunksOf, FIRST_CHUNK_ROW, rowsOf, symbolsOf } from './file-rows.ts';
+import { openBacklog } from './backlog.ts';
+import { chunksOf, FIRST_CHUNK_ROW, symbolsOf } from './file-rows.ts';
 import { NO_HISTORY, readHistory } from './history.ts';
 import { openIndexStore, type IndexedFile } from './index-store.ts';
 import { rank, type Ranked } from './rank.ts';
 import { readText, stampNow } from './read-file.ts';
+import { BATCH_FILES, readRows } from './read-rows.ts';
+import { startReader } from './reader-thread.ts';
 import { trackFiles } from './tracker.ts';
 
 const COMMIT_EVERY_MS = 3000;
-/** A larger batch outlives the young generation, and the heap then grows. */
-const BATCH_CHARS = 40_000;
-/** What opening a file costs, so that a batch of empty ones ends too. */
-const CHARS_PER_FILE = 1000;
+/** So many batches are with the reader thread at once, so that it has work while SQLite writes a segment. */
+const BATCHES_AHEAD = 16;
 const HISTORY_LIFE_MS = 5 * 60_000;
 /** How long after a write the index catches up by itself, so that the next query finds little to do. */
 const SETTLE_MS = 1000;
@@ -35,6 +36,8 @@ export interface IndexPlace {
   file: string;
   /** A folder to pass over: GOMI_HOME, from the workspace. */
   hidden: string;
+  /** The program of reader.ts. */
+  reader: string;
 }
 
 export interface Query {
@@ -62,10 +65,10 @@ export interface CodeIndex {
   close(): Promise<void>;
 }
 
-export function openCodeIndex({ root, file, hidden }: IndexPlace): CodeIndex {
+export function openCodeIndex({ root, file, hidden, reader }: IndexPlace): CodeIndex {
   const store = openIndexStore(file);
   const similarity = openSimilarity<IndexedFile>(store.db);
-  const waiting = new Set<string>();
+  const waiting = openBacklog();
   let cancelled = false;
   let surveys: Promise<unknown> = Promise.resolve();
   let surveying = 0;
@@ -88,7 +91,7 @@ export function openCodeIndex({ root, file, hidden }: IndexPlace): CodeIndex {
     const done = surveys.then(async () => {
       const { paths, complete } = await tracker.take();
       const listed = new Set(paths);
-      const unlisted = complete ? [...store.byPath.keys(), ...waiting].filter((path) => !listed.has(path)) : [];
+      const unlisted = complete ? [...store.byPath.keys(), ...waiting.paths()].filter((path) => !listed.has(path)) : [];
       for (const path of unlisted) {
         store.remove(path);
         waiting.delete(path);
@@ -108,40 +111,41 @@ export function openCodeIndex({ root, file, hidden }: IndexPlace): CodeIndex {
     return done;
   }
 
-  /** Each step runs on many files before the next begins, so that its tables stay in the processor's cache. */
-  function readBatch(): void {
-    const texts = [];
-    let chars = 0;
-    for (const path of waiting) {
-      waiting.delete(path);
-      const content = readText(root, path);
-      if (content) texts.push({ path, ...content });
-      chars += CHARS_PER_FILE + (content?.text.length ?? 0);
-      if (chars > BATCH_CHARS) break;
-    }
-    const made = texts.map(({ path, stamp, text }) => ({ path, stamp, rows: rowsOf(path, text) }));
-    for (const { path, stamp, rows } of made) store.put(path, stamp, rows);
-  }
-
-  function read(): Promise<void> {
-    return (reading ??= (async () => {
-      let committedAt = performance.now();
-      while (waiting.size > 0) {
+  async function readBacklog(): Promise<void> {
+    await using thread = waiting.size() > FEW_FILES ? startReader(reader, root) : undefined;
+    let committedAt = performance.now();
+    async function readBatches(): Promise<void> {
+      for (;;) {
         await breathe();
-        if (cancelled) break;
-        readBatch();
+        const loan = cancelled ? [] : waiting.lend(BATCH_FILES);
+        if (loan.length === 0) return;
+        try {
+          for (const { path, content } of thread ? await thread.read(loan) : readRows(root, loan)) {
+            if (waiting.settle(loan, path) && content) store.put(path, content.stamp, content.rows);
+          }
+        } finally {
+          waiting.takeBack(loan);
+        }
         if (performance.now() - committedAt < COMMIT_EVERY_MS) continue;
         store.commit();
         committedAt = performance.now();
       }
-      store.commit();
-    })().finally(() => (reading = undefined)));
+    }
+    const lanes = Array.from({ length: thread ? BATCHES_AHEAD : 1 }, readBatches);
+    await Promise.allSettled(lanes);
+    await Promise.all(lanes);
+  }
+
+  async function read(): Promise<void> {
+    // Files may come while a reading ends.
+    while (waiting.size() > 0 && !cancelled) await (reading ??= readBacklog().finally(() => (reading = undefined)));
+    store.commit();
   }
 
   const status = (): IndexStatus => ({
     state: cancelled ? 'cancelled' : reading || surveying > 0 ? 'building' : 'idle',
     files: store.byPath.size,
-    waiting: waiting.size,
+    waiting: waiting.size(),
   });
 
   async function update(): Promise<IndexStatus> {
@@ -154,7 +158,7 @@ export function openCodeIndex({ root, file, hidden }: IndexPlace): CodeIndex {
   async function warm(): Promise<IndexStatus> {
     void refreshHistory();
     await survey();
-    if (waiting.size <= FEW_FILES) await read();
+    if (waiting.size() <= FEW_FILES) await read();
     // The next query meets the same failure, and reports it.
     else read().catch(() => {});
     return status();
@@ -221,6 +225,7 @@ export function openCodeIndex({ root, file, hidden }: IndexPlace): CodeIndex {
       similarity.close();
       await Promise.allSettled([surveys, reading]);
       tracker[Symbol.dispose]();
+      store.commit();
       store.close();
     },
   };

@@ -67,7 +67,7 @@ function create(db: DatabaseSync): void {
     BEGIN;
     CREATE TABLE files (id INTEGER PRIMARY KEY, path BLOB NOT NULL, stamp TEXT NOT NULL, rows INTEGER NOT NULL);
     CREATE VIRTUAL TABLE rows USING fts5 (terms, content = '', contentless_delete = 1, detail = none, tokenize = ascii);
-    INSERT INTO rows (rows, rank) VALUES ('hashsize', 4000000), ('automerge', 16);
+    INSERT INTO rows (rows, rank) VALUES ('hashsize', 1500000), ('automerge', 16);
     PRAGMA user_version = ${FORMAT_VERSION};
     COMMIT`);
 }

@@ -2,7 +2,7 @@
 import { parentPort, workerData, type MessagePort } from 'node:worker_threads';
 import { createMessageConnection, PortMessageReader, PortMessageWriter, ResponseError } from 'vscode-jsonrpc/node';
 import { messageOf } from '../../../common/text/errors.ts';
-import { secrets } from '../../secrets/secrets.ts';
+import { knowOnly } from '../../secrets/secrets.ts';
 import { openCodeIndex, type CodeIndex, type IndexPlace, type Query } from './code-index.ts';
 import { deleteIndex, isDamage } from './index-store.ts';
 
@@ -38,10 +38,7 @@ async function withIndex<T>(work: (index: CodeIndex) => T | Promise<T>, mayRetry
 }
 
 const connection = createMessageConnection(new PortMessageReader(port), new PortMessageWriter(port));
-connection.onNotification('secrets', ({ known }: { known: string[] }) => {
-  secrets.known.clear();
-  for (const secret of known) secrets.known.add(secret);
-});
+connection.onNotification('secrets', ({ known }: { known: string[] }) => knowOnly(known));
 connection.onRequest('search', (query: Query) => withIndex((opened) => opened.search(query)));
 for (const action of ['status', 'update', 'warm', 'cancel'] as const) {
   connection.onRequest(action, () => withIndex((opened) => opened[action]()));
