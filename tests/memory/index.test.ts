@@ -176,7 +176,7 @@ test('a second thread reads a large backlog, hides known secrets, and loses no w
   const updating = index.update();
   await expect.poll(() => index.status().files, { interval: 1, timeout: 20_000 }).toBeGreaterThan(0);
   writeFiles(root, Object.fromEntries(names.map((name) => [name, 'otter zq7xv9kkpw3'])));
-  expect(await index.find('walrus zq7xv9kkpw3')).toEqual([]);
+  expect(await index.find('walrus kkpw')).toEqual([]);
   await updating;
   expect(await index.find('otter', { limit: 3000 })).toHaveLength(2500);
 });

@@ -52,7 +52,12 @@ export interface Memory {
 export function openMemory(parts: Place & { install: Install; log: EventLog }, editor: Editor): Memory {
   const { workspace: root, stateDir, install, log } = parts;
   const file = path.join(stateDir, 'index.db');
-  const index = indexThread(install.program('index-worker'), { root, file, hidden: homeInWorkspace(parts), reader: install.program('index-reader') });
+  const index = indexThread(install.program('index-worker'), {
+    root,
+    file,
+    hidden: homeInWorkspace(parts),
+    reader: install.program('index-reader'),
+  });
   let opened: Notebook | undefined;
   const notebook = (): Notebook => (opened ??= openNotebook(path.join(stateDir, 'notes.db'), root, log));
 

@@ -21,5 +21,8 @@ export function readRows(root: string, paths: readonly string[]): FileRows[] {
     if ((chars += read?.text.length ?? 0) > BATCH_CHARS) break;
   }
   // Each step runs on all the files before the next begins, so that its tables stay in the processor's cache.
-  return texts.map(({ path, read }) => ({ path, content: read && { stamp: read.stamp, rows: rowsOf(path, read.text) } }));
+  return texts.map(({ path, read }) => ({
+    path,
+    content: read && { stamp: read.stamp, rows: rowsOf(path, read.text) },
+  }));
 }

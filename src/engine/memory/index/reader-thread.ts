@@ -21,6 +21,8 @@ export function startReader(program: string, root: string): ReaderThread {
       if (!value) throw new Error('Its reading of files has stopped.');
       return value[0];
     },
-    [Symbol.asyncDispose]: async () => void (await worker.terminate()),
+    async [Symbol.asyncDispose]() {
+      await worker.terminate();
+    },
   };
 }
