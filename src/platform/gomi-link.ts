@@ -25,7 +25,7 @@ export const isGomiLink = (argument: string): boolean => /^gomi:\/\//i.test(argu
 
 /** Reads `gomi://open?folder=PATH` or `gomi://request?text=TEXT[&folder=PATH]`, and throws on anything else. */
 export function parseGomiLink(link: string, platform: NodeJS.Platform = process.platform): GomiLink {
-  if (link.length > MAX_LINK_CHARS) throw refusal('it is too long');
+  if (link.length > MAX_LINK_CHARS) throw refusal(`it is over ${MAX_LINK_CHARS} characters`);
   const url = isGomiLink(link) ? URL.parse(link) : null;
   const action = url?.host.toLowerCase() ?? '';
   const allowed = PARAMETERS.get(action);

@@ -67,6 +67,8 @@ export function createWindows(install: Install, home: string, gate: Gate): Windo
   const lastProjectFile = path.join(workbenchDir(home), 'last-project');
   /** The one in use comes first. */
   let windows: Window[] = [];
+  /** The text of links, for projects whose windows are on their way. A browser's command line has no room for it. */
+  const requests = new Map<string | undefined, string>();
   let isAwaited = true;
   /** A window that was opened from a printed address may be behind a tunnel that comes and goes. */
   let isOnThisScreen = false;
@@ -119,6 +121,8 @@ export function createWindows(install: Install, home: string, gate: Gate): Windo
         reconsider();
       });
     send(window, { type: 'hello', opensLinks: browser.isRunning() });
+    const request = requests.get(window.project);
+    if (requests.delete(window.project)) send(window, { type: 'errand', errand: { request } });
     isAwaited = false;
     putFirst(window);
     reconsider();
@@ -137,8 +141,7 @@ export function createWindows(install: Install, home: string, gate: Gate): Windo
     },
     async launch({ target, env, window: wantsWindow }) {
       const project = await projectFor(target);
-      const urlWith = (token: string): string => windowUrl(gate.origin, token, { ...target, project });
-      const served = { url: urlWith(gate.token), pid: process.pid };
+      const served = { url: windowUrl(gate.origin, gate.token, { ...target, project }), pid: process.pid };
       // Two windows on one project would overwrite each other's layout and unsaved text.
       const open = windows.find((window) => window.project === project);
       if (open) {
@@ -148,7 +151,12 @@ export function createWindows(install: Install, home: string, gate: Gate): Windo
       }
       expect();
       const loaded = once(arrivals, 'window', { signal: AbortSignal.timeout(SHOW_MS) }).catch(() => {});
-      const opened = wantsWindow && (await browser.open(urlWith(gate.ticket()), env, loaded));
+      const { request, ...rest } = target;
+      if (request) requests.set(project, request);
+      const opened =
+        wantsWindow && (await browser.open(windowUrl(gate.origin, gate.ticket(), { ...rest, project }), env, loaded));
+      // The address that is printed instead holds it.
+      if (!opened) requests.delete(project);
       isOnThisScreen = opened || !wantsWindow;
       return { ...served, reused: false, opened };
     },

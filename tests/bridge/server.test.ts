@@ -114,6 +114,23 @@ test('refuses more connections, open requests and diagnostics than its limits', 
   expect((await call('getOpenEditors')).error.message).toContain('256 requests are open');
 });
 
+test('keeps 20 mentions for the first client, refuses one more, and cuts a long selection', async () => {
+  const { connect, select, server } = await setUp();
+  const texts = Array.from({ length: 20 }, (_, index) => `text ${index}`);
+  for (const text of texts) {
+    select('a.ts', text);
+    server.mention();
+  }
+  expect(() => server.mention()).toThrow('20 mentions are waiting');
+  const { received } = await connect();
+  const mentioned = () => received.filter(({ method }) => method === 'at_mentioned');
+  await until(() => mentioned().length === 20);
+  expect(mentioned().map(({ params }) => params.selection.text)).toEqual(texts);
+  select('a.ts', '. '.repeat(30_000));
+  server.mention();
+  expect((await until(() => mentioned()[20])).params.text).toMatch(/^[^]{50000,50200}the rest is left out/);
+});
+
 test('answers every bad request with its error', async () => {
   const { open, select } = await setUp();
   const { socket, call, received } = await open();

@@ -1,7 +1,9 @@
 // Outputs that could pass for an old failure. Each check here prints a file of its tree, and ends as another says.
+import { setImmediate } from 'node:timers/promises';
 import * as fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { doubtAbout, findingsReader, oldAndNew } from '../../src/engine/checks/findings.ts';
+import { sleeper } from '../sandbox/sandboxes.ts';
 import { check } from './trees.ts';
 
 const printing = (before: string, after: string, ending = 'exit 1') =>
@@ -134,6 +136,25 @@ test('a failure far above the end of a long log, in colour and with CRLF, still 
 test('an output with too many failures to keep is never an old failure', () => {
   const flood = OLD.repeat(21_000);
   expect(isOld(flood, flood)).toBe(false);
+  const word = (index: number) => index.toString(26).replace(/\d/g, (digit) => 'qrstuvwxyz'[+digit]!);
+  const lines = Array.from({ length: 200_100 }, (_, index) => word(index)).join('\n');
+  expect(isOld(lines, lines)).toBe(false);
+});
+
+test('a check that does not end is stopped after 30 minutes with its output so far, and is not run again', async () => {
+  const deadline = new AbortController();
+  using timeout = vi.spyOn(AbortSignal, 'timeout').mockReturnValue(deadline.signal);
+  const { leaveThree, count } = sleeper();
+  const checking = check(`echo "waiting for the database"; ${leaveThree}; wait`, {}, { a: '' });
+  await expect.poll(count).toBe(3);
+  // One turn of the loop reads what it has printed by now.
+  await setImmediate();
+  deadline.abort();
+  expect(await checking).toMatchObject({
+    status: 'failed',
+    log: expect.stringMatching(/\nwaiting for the database\n.*Stopped after 30 minutes/s),
+  });
+  expect([timeout.mock.calls, count()]).toEqual([[[30 * 60_000]], 0]);
 });
 
 test('a failed install fails the check, which does not run', async () => {

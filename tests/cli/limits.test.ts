@@ -1,4 +1,5 @@
 // Each input past its limit, through the built CLI and the engine's socket. The large files are sparse.
+import { EventEmitter } from 'node:events';
 import fs from 'node:fs';
 import net from 'node:net';
 import path from 'node:path';
@@ -8,6 +9,7 @@ import { gzipSync } from 'node:zlib';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { tooMuchForRun } from '../../src/common/run/limits.ts';
+import { openModelRelay } from '../../src/engine/relay/model-relay.ts';
 import { boundedFrames } from '../../src/engine/server/frames.ts';
 import { engineAddress, workspaceStateDir } from '../../src/platform/home.ts';
 import { httpFetch } from '../../src/models/model-http.ts';
@@ -41,6 +43,7 @@ test('a plan, settings, policy or ignore file past a limit is refused, and the l
   fs.rmSync(`${dir}/package.json`);
   sparse(`${dir}/.gomiignore`, 2);
   expect((await gomi.runPlan([task('a')], 'touch x')).error).toContain('.gomiignore is larger than 1 MiB');
+  expect((await gomi.cli('search', 'a')).stderr).toContain('.gomiignore is larger than 1 MiB');
   gomi.env.GOMI_POLICY_FILE = `${inputs}/huge`;
   expect(await refusal('config')).toContain('huge is larger than 1 MiB');
   sparse(`${gomi.env.GOMI_HOME}/settings.json`, 4000);
@@ -61,6 +64,11 @@ test('the engine refuses a request or a message past its limits, and goes on ser
   });
   await expect(start('x'.repeat(200_001))).rejects.toThrow('it has 200,001 characters, and the limit is 200,000');
   await expect(start('x', Array(51).fill({ kind: 'file', path: 'a' }))).rejects.toThrow('50 attachments at most');
+  const planned = (plan: object) =>
+    engine.call('run.start', { request: 'x', origin: 'cli', plan: JSON.stringify(plan) });
+  await expect(planned({ tasks: [task('a')], criteria: Array(51).fill('c') })).rejects.toThrow('the limit is 50');
+  await expect(planned({ tasks: [{ ...task('a'), prompt: 'x'.repeat(100_001) }] })).rejects.toThrow('limit is 100,000');
+  await expect(engine.startPlan([task('a')], 'x'.repeat(10_001))).rejects.toThrow('the limit is 10,000');
   await expect(start('x', [image(11)])).rejects.toThrow('10 MiB at most');
   await expect(start('x', Array(6).fill(image(9)))).rejects.toThrow('50 MiB of attachments');
   await expect(engine.call('notes.add', { text: 'x'.repeat(2001) })).rejects.toThrow('2000 characters at most');
@@ -117,6 +125,18 @@ test.each([
   });
   const { body } = await httpFetch(url, {}, {});
   await expect(body!.pipeTo(new WritableStream())).rejects.toThrow('sent over 128 MiB');
+});
+
+test('a request to a model of over 128 MiB fails its task, and reaches no provider', async () => {
+  const failed = Promise.withResolvers<Error>();
+  const context = { signal: new AbortController().signal, reporter: { fail: failed.resolve } };
+  const { listener } = openModelRelay({} as never, context as never, String);
+  const request = Readable.from(Array(129).fill(Buffer.alloc(2 ** 20)));
+  listener(
+    Object.assign(request, { method: 'POST', url: '/model/chat/completions' }) as never,
+    new EventEmitter() as never,
+  );
+  expect((await failed.promise).message).toContain('a request of over 128 MiB');
 });
 
 test("a run's follow-ups take only so many attachments, and a refused one changes nothing", async () => {

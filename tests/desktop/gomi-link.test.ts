@@ -33,6 +33,8 @@ test.each([
 
 test('refuses a request over the limit', () => {
   expect(() => parseGomiLink(`gomi://request?text=${'a'.repeat(200_001)}`)).toThrow('over 200000');
+  expect(parseGomiLink(`gomi://request?text=${'%E6%97%A5'.repeat(200_000)}`).request).toHaveLength(200_000);
+  expect(() => parseGomiLink(`gomi://open?folder=/${'a'.repeat(2_000_000)}`)).toThrow('over 2000000 characters');
 });
 
 test('any visible text and folder come back as they were written', async () => {

@@ -179,7 +179,11 @@ export async function startBridgeServer(options: BridgeServerOptions): Promise<B
       }
       const mention: Notification = { method: 'at_mentioned', params: { selection, text: mentionText(selection) } };
       if (clients.size > 0) broadcast(mention);
-      else if (waitingMentions.push(mention) > MAX_WAITING_MENTIONS) waitingMentions.shift();
+      else if (waitingMentions.length < MAX_WAITING_MENTIONS) waitingMentions.push(mention);
+      else
+        throw new Error(
+          `${MAX_WAITING_MENTIONS} mentions are waiting for OMP already. Open it in a terminal, then mention this again.`,
+        );
     },
     dispose() {
       unsubscribe();

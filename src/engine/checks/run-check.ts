@@ -75,6 +75,7 @@ async function runOn(request: CheckRequest, tree: string, lines: string[]): Prom
   const signal = AbortSignal.any([request.signal, deadline]);
   const confined = desk.sandbox.confinement !== 'none';
   let log = '';
+  const keep = (more: string): void => void (log = (log + more).slice(-MAX_LOG_CHARS));
   const cutShort = (reason: string): Attempt => ({
     ending: 'unfinished',
     findings: findingsReader().findings(),
@@ -84,11 +85,11 @@ async function runOn(request: CheckRequest, tree: string, lines: string[]): Prom
   });
   for (const [index, line] of lines.entries()) {
     log += `$ ${line}\n`;
-    const outcome = await runCommand(desk.sandbox, line, signal).catch((error: unknown) => {
+    const outcome = await runCommand(desk.sandbox, line, signal, keep).catch((error: unknown) => {
       if (!deadline.aborted) throw request.signal.reason ?? error;
     });
     if (!outcome) break;
-    log = (log + outcome.log).slice(-MAX_LOG_CHARS);
+    keep(outcome.log);
     if (typeof outcome.ending === 'string') log += `\nIt was ended by ${outcome.ending}.`;
     if (index === lines.length - 1) return { ...outcome, log, finished: true, confined };
     if (outcome.ending !== 0) return cutShort('The install failed, so the check has not run.');

@@ -1,3 +1,4 @@
+import { addAbortListener } from 'node:events';
 import path from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { shellLine } from '../../platform/start-program.ts';
@@ -16,8 +17,16 @@ export interface Outcome {
   log: string;
 }
 
-/** Runs a shell line in a sandbox and reads its output as it comes, in bounded memory. Closing the sandbox ends it. */
-export async function runCommand(sandbox: Sandbox, line: string, signal: AbortSignal): Promise<Outcome> {
+/**
+ * Runs a shell line in a sandbox and reads its output as it comes, in bounded memory. Closing the sandbox ends it. If the
+ * signal aborts, this throws, and `onStopped` gets the end of the output so far.
+ */
+export async function runCommand(
+  sandbox: Sandbox,
+  line: string,
+  signal: AbortSignal,
+  onStopped?: (log: string) => void,
+): Promise<Outcome> {
   signal.throwIfAborted();
   const child = sandbox.spawn(shellLine(line), {
     // This keeps test runners out of their watch modes.
@@ -37,6 +46,7 @@ export async function runCommand(sandbox: Sandbox, line: string, signal: AbortSi
   let log = '';
   for (const stream of [child.stdout, child.stderr])
     stream.on('data', (chunk: string) => (log = (log + chunk).slice(-MAX_LOG_CHARS)));
+  using _stopping = addAbortListener(signal, () => onStopped?.(stripVTControlCharacters(log)));
   const readers = { stdout: reader.stream(), stderr: reader.stream() };
   await readLines(child, { maxChars: MAX_LINE_CHARS, signal }, (text, stream) => readers[stream](plain(text)));
   const ending = child.exitCode ?? child.signalCode ?? 'unknown';

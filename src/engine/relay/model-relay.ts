@@ -89,7 +89,7 @@ export async function readBody(request: IncomingMessage): Promise<string> {
   let size = 0;
   for await (const chunk of request as AsyncIterable<Buffer>) {
     size += chunk.length;
-    if (size > MAX_REQUEST_BYTES) throw new Error('The agent made a request of over 128 MB. Split the task.');
+    if (size > MAX_REQUEST_BYTES) throw new Error('The agent made a request of over 128 MiB. Split the task.');
     chunks.push(chunk);
   }
   return Buffer.concat(chunks).toString();

@@ -42,7 +42,7 @@ export function askOverHttp(endpoint: ModelEndpoint, context: AgentContext): Ask
     try {
       const { reason } = await streamChat(endpoint, body, { ...context, signal }, ({ content }) => {
         text += content ?? '';
-        if (text.length > MAX_REPLY_CHARS) throw new Error('it does not end');
+        if (text.length > MAX_REPLY_CHARS) throw new Error('it does not end within 1,000,000 characters');
       });
       return { text, cutOff: reason === 'length' };
     } finally {
