@@ -8,10 +8,12 @@ import { root } from '../repository.ts';
 
 const recordsDir = path.join(root, 'dist', 'bundled');
 
+/** The folder of the innermost package that holds a file. A bundler's own modules, marked by a zero byte, have none. */
+export const packageDirOf = (file: string): string | undefined =>
+  /^[^\0]*node_modules\/(@[^/]+\/)?[^/]+/.exec(file.replaceAll('\\', '/'))?.[0];
+
 async function record(bundle: string, files: readonly string[]): Promise<void> {
-  const dirs = files.flatMap(
-    (file) => /^[^\0]*node_modules\/(@[^/]+\/)?[^/]+/.exec(file.replaceAll('\\', '/'))?.[0] ?? [],
-  );
+  const dirs = files.flatMap((file) => packageDirOf(file) ?? []);
   const unique = new Set(dirs.map((dir) => path.relative(root, path.resolve(root, dir))));
   await mkdir(recordsDir, { recursive: true });
   await writeFile(path.join(recordsDir, bundle), JSON.stringify([...unique]));

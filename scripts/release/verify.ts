@@ -62,12 +62,14 @@ async function* versions({ source, install, tag }: Candidate): AsyncGenerator<st
   }
   if (tag !== undefined && tag !== `v${version}`)
     yield `The tag is ${tag}, but package.json has the version ${version}.`;
-  const headings: string[] = (await text(source, 'CHANGELOG.md')).match(/(?<=^## )\S+/gm) ?? [];
-  if (!headings.includes(version)) yield `CHANGELOG.md has no heading "## ${version}".`;
+  if (!releasesIn(await text(source, 'CHANGELOG.md')).includes(version))
+    yield `CHANGELOG.md has no heading "## ${version}".`;
   const { codeOss } = await readManifest();
   if ((await json(install.codeOss, 'package.json')).version !== codeOss)
     yield `The staged Code - OSS is not ${codeOss}.`;
 }
+
+export const releasesIn = (changelog: string): string[] => changelog.match(/(?<=^## )\S+/gm) ?? [];
 
 function isAllowed(licence: string): boolean {
   try {
@@ -116,7 +118,7 @@ async function* branding({ source, install }: Candidate): AsyncGenerator<string>
   }
 }
 
-function* outsideHosts(content: string, where: string): Generator<string> {
+export function* outsideHosts(content: string, where: string): Generator<string> {
   for (const host of new Set(content.match(/(?<=\b(?:https?|wss?):\/\/)(?:\{\{\w+\}\})?[\w.-]*\w/g))) {
     if (ALLOWED_HOSTS.some((rule) => rule.host.test(host))) continue;
     yield `${where} names ${host}. Take it out, or allow it in scripts/release/allowed.ts.`;

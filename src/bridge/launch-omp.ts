@@ -128,7 +128,7 @@ function loopbackUnproxied(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
 }
 
 /** Makes `@file` and `./path` mean the same from another working directory. */
-function anchored(arg: string, workspace: string): string {
+export function anchored(arg: string, workspace: string): string {
   const [, at = '', name] = /^(@|(?=\.\.?(?:[/\\]|$)))(.+)$/.exec(arg) ?? [];
   return name && fs.existsSync(path.resolve(workspace, name)) ? at + path.resolve(workspace, name) : arg;
 }

@@ -14,6 +14,12 @@ export type Release = z.infer<typeof releaseSchema>;
 export const CHECKSUMS = 'SHA256SUMS';
 export const SIGNATURE = 'SHA256SUMS.sig';
 
+/** A file's checksum in a list as `sha256sum` writes it, on any system. */
+export function checksumIn(list: Uint8Array, name: string): string | undefined {
+  const lines = new TextDecoder().decode(list).matchAll(/^([0-9a-f]{64}) [ *](.+)$/gim);
+  return lines.find((line) => line[2] === name)?.[1]?.toLowerCase();
+}
+
 export type PackageFormat = 'deb' | 'tarball' | 'AppImage' | 'dmg' | 'nsis' | 'fork';
 
 /** The name of a release's file. `arch` is in Node's words. */

@@ -8,7 +8,7 @@ import { pipeline } from 'node:stream/promises';
 import semver from 'semver';
 import { z } from 'zod';
 import { messageOf } from '../common/text/errors.ts';
-import { assetName, CHECKSUMS, SIGNATURE, type PackageFormat } from './release.ts';
+import { assetName, checksumIn, CHECKSUMS, SIGNATURE, type PackageFormat } from './release.ts';
 
 const MAX_LIST_BYTES = 16 * 1024 * 1024;
 const MAX_PACKAGE_BYTES = 2 * 1024 ** 3;
@@ -120,10 +120,9 @@ async function checksumOf({ version, file, addresses }: Update, publicKey?: stri
     if (!verify(null, sums, key, await fetchFile(SIGNATURE))) throw refusal("it is not signed with Gomi IDE's key");
   }
   // A file's name holds its version, so an older release's signed list cannot stand in for a newer one's.
-  const lines = new TextDecoder().decode(sums).matchAll(/^([0-9a-f]{64}) [ *](.+)$/gim);
-  const sum = lines.find(([, , name]) => name === file.name)?.[1];
+  const sum = checksumIn(sums, file.name);
   if (!sum) throw refusal(`${CHECKSUMS} does not list ${file.name}`);
-  return sum.toLowerCase();
+  return sum;
 }
 
 const readList = (address: string): Promise<Buffer> =>

@@ -4,7 +4,7 @@ import type { Findings } from './findings.ts';
 import { readPackage, type ReadFile } from './project-files.ts';
 
 /** Steps that only prepare the next one. */
-const PREPARING = /(^|[(;&]\s*)(cd|pushd|export|source|\.) [^;&|]*&&|&& popd\b/gm;
+const PREPARING = /(?<=^|[(;&])\s*(cd|pushd|export|source|\.) [^;&|]*&&|&& popd\b/gm;
 const COMPILER_ERROR = / TS\d+: /;
 
 export const STOPPED_EARLY =

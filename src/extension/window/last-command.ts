@@ -1,14 +1,14 @@
 import path from 'node:path';
-import { stripVTControlCharacters } from 'node:util';
 import * as vscode from 'vscode';
 import type { LastCommand } from '../../bridge/methods/shapes.ts';
 import { readExclusions } from '../../privacy/exclusions.ts';
 import { redact } from '../../privacy/redact.ts';
+import { namesIn, plainOutput } from './command-text.ts';
 
 const SENT_CHARS = 16_000;
 /** More than is sent, so that a secret that begins before the cut is still recognised. */
 const KEPT_CHARS = 4 * SENT_CHARS;
-const MAX_WORDS = 200;
+const MAX_WORDS = 1000;
 
 const outputs = new WeakMap<vscode.TerminalShellExecution, Promise<string>>();
 let last: vscode.TerminalShellExecutionEndEvent | undefined;
@@ -49,17 +49,12 @@ export async function getLastCommand(): Promise<LastCommand> {
 async function outputOf(execution: vscode.TerminalShellExecution): Promise<string> {
   const cwd = execution.cwd?.fsPath ?? vscode.workspace.workspaceFolders?.[0]?.uri.fsPath ?? '/';
   const isExcluded = readExclusions();
-  const words = execution.commandLine.value
-    .split(/[\s"'<>|;&=()]+/)
-    .filter(Boolean)
-    .slice(0, MAX_WORDS);
+  const words = namesIn(execution.commandLine.value);
+  if (words.length > MAX_WORDS) return '(Left out: the command is too long to be checked for secret files.)';
   if (words.some((word) => isExcluded(path.resolve(cwd, word)))) {
     return '(Left out: the command names a secret or excluded file.)';
   }
-  const raw = (await outputs.get(execution)) ?? '';
-  // Shell integration's own sequences hold characters that Node's pattern for them does not expect.
-  // oxlint-disable-next-line no-control-regex
-  const text = stripVTControlCharacters(raw.replace(/\x1b\][^\x07\x1b]*(\x07|\x1b\\)/g, '')).replaceAll('\r\n', '\n');
+  const text = plainOutput((await outputs.get(execution)) ?? '');
   return redact(text, [Math.max(0, text.length - SENT_CHARS), text.length]);
 }
 

@@ -3,6 +3,7 @@ import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { filesIn } from '../real-paths.ts';
+import { mountPointsIn } from './proc-tables.ts';
 
 const MAX_ROUNDS = 400;
 
@@ -43,7 +44,7 @@ function isRunning(pid: number): boolean {
  */
 export function rememberFiles(places: readonly string[], kept: string): () => boolean {
   const mounts = mountTable();
-  const mountPoints = new Set(mounts.split('\n').map((row) => unescaped(row.split(' ')[4] ?? '')));
+  const mountPoints = new Set(mountPointsIn(mounts));
   const known = new Map<string, string>();
   const folders: string[] = [];
   const note = (file: string): void => {
@@ -66,10 +67,6 @@ export function rememberFiles(places: readonly string[], kept: string): () => bo
 
 function mountTable(): string {
   return fs.readFileSync('/proc/self/mountinfo', 'utf8');
-}
-
-function unescaped(field: string): string {
-  return field.replace(/\\([0-7]{3})/g, (_, octal: string) => String.fromCharCode(parseInt(octal, 8)));
 }
 
 function identity(file: string): string {

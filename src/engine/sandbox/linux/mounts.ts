@@ -1,12 +1,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import PQueue from 'p-queue';
+import { foldersOf } from '../../files/names.ts';
 import { findDependencies } from '../dependencies.ts';
 import { userHome } from '../environment.ts';
 import { isWithin, makeFolderIn, existingPath } from '../real-paths.ts';
 import type { SandboxOptions } from '../sandbox.ts';
 import { findCredentials, findCaches, findToolchains, installedParts, isEnvironment } from '../toolchains.ts';
 import { cacheLayer, dependencyLayer, overlay } from './layers.ts';
+import { mountPointsIn, socketsIn } from './proc-tables.ts';
 
 /**
  * All that a sandbox sees of the system. It is a list, not `/` less some folders, because a read-only mount does not
@@ -96,14 +98,11 @@ export async function prepareFileSystem(
   const empty = { dir: path.join(folders.layers, 'empty'), file: path.join(folders.layers, 'nothing') };
   fs.mkdirSync(empty.dir, { recursive: true });
   fs.writeFileSync(empty.file, '');
-  const mountTable = fs.readFileSync('/proc/self/mountinfo', 'utf8');
+  const holdingMounts = foldersOf(mountPointsIn(fs.readFileSync('/proc/self/mountinfo', 'utf8')));
   const sources = dependencyFolders(options);
   const withoutRoom = new Set(sources.slice(ROOM_FOR_DEPENDENCIES - sources.length));
   const canOverlay = (dir: string): boolean =>
-    overlays &&
-    !withoutRoom.has(dir) &&
-    fs.statSync(dir).isDirectory() &&
-    !mountTable.includes(` ${dir.replaceAll(' ', '\\040')}/`);
+    overlays && !withoutRoom.has(dir) && fs.statSync(dir).isDirectory() && !holdingMounts.has(dir);
   // No socket can be reached through an overlay, not even one that is made later.
   const show = (target: string): Mount => ({
     target,
@@ -140,7 +139,8 @@ export async function prepareFileSystem(
     mounts.push({ target: path.resolve(env.HOME), how: ['--symlink', user] });
   }
 
-  const hidden = [options.home, ...SYSTEM_SECRETS, ...findCredentials(toolchains, options.env), ...hostSockets()];
+  const sockets = socketsIn(fs.readFileSync('/proc/net/unix', 'utf8'));
+  const hidden = [options.home, ...SYSTEM_SECRETS, ...findCredentials(toolchains, options.env), ...sockets];
   for (const target of new Set([...hidden, ...replaced.keys()].flatMap((file) => existingPath(file) ?? []))) {
     const stats = isExposed(target) && fs.statSync(target, { throwIfNoEntry: false });
     if (!stats) continue;
@@ -196,10 +196,4 @@ function installMounts(options: SandboxOptions): Mount[] {
     }
     return { target, how: ['--ro-bind', source], exposes: true };
   });
-}
-
-/** The paths of the sockets that are bound on this machine now. */
-function hostSockets(): string[] {
-  const rows = fs.readFileSync('/proc/net/unix', 'utf8').matchAll(/^\S+:(?: +\S+){6} (\/.*)$/gm);
-  return [...new Set(Array.from(rows, ([, file = '']) => file))];
 }

@@ -4,14 +4,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
-
-interface Running {
-  pid: number;
-  parent: number;
-  /** The session on Linux, and the process group elsewhere. */
-  leader: number;
-  environment: string;
-}
+import { processesInPs, processInStat, PS_ARGUMENTS, type Running } from './process-table.ts';
 
 process.title = 'gomi-reaper';
 const mark = `GOMI_SANDBOX=${process.env.GOMI_REAP}`;
@@ -28,21 +21,11 @@ function readProc(pid: string, name: string): string {
 function running(): Running[] {
   if (process.platform === 'linux') {
     return readdirSync('/proc').flatMap((pid) => {
-      const stat = /^\d+$/.test(pid) ? readProc(pid, 'stat') : '';
-      const [state, parent, , session] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-      if (!state || state === 'Z') return [];
-      return { pid: +pid, parent: Number(parent), leader: Number(session), environment: readProc(pid, 'environ') };
+      const found = /^\d+$/.test(pid) && processInStat(readProc(pid, 'stat'));
+      return found ? { ...found, environment: readProc(pid, 'environ') } : [];
     });
   }
-  const table = execFileSync('/bin/ps', ['-axEww', '-o', 'pid=,ppid=,pgid=,state=,command='], { maxBuffer: 1 << 28 });
-  return [...table.toString().matchAll(/^ *(\d+) +(\d+) +(\d+) +[^Z\s](.*)$/gm)].map(
-    ([, pid, parent, group, environment = '']) => ({
-      pid: Number(pid),
-      parent: Number(parent),
-      leader: Number(group),
-      environment,
-    }),
-  );
+  return processesInPs(execFileSync('/bin/ps', PS_ARGUMENTS, { maxBuffer: 1 << 28 }).toString());
 }
 
 /** Those that carry the mark or are in one of the sessions, and all their descendants. */

@@ -16,6 +16,7 @@ import { liveRun, useInfo, useOffice } from '../../app/store.ts';
 import { useLoaded } from '../../app/use-loaded.ts';
 import { attach, attachImages, Attachments } from './attachments.tsx';
 import { Button, isEnter, usePlace } from '../parts/controls.tsx';
+import { mentionAt } from './mention.ts';
 
 const MAX_MATCHES = 8;
 
@@ -55,8 +56,7 @@ export function Composer(): ReactNode {
     nextCaret.current = undefined;
   });
 
-  const query =
-    caret === undefined ? undefined : /(?:^|\s)@([^\s@]*)$/.exec(draft.slice(Math.max(0, caret - 300), caret))?.[1];
+  const query = caret === undefined ? undefined : mentionAt(draft, caret);
   const found = useLoaded(JSON.stringify([query]), async () => ({
     query,
     paths: query === undefined ? [] : (await call('workspace.files', { query })).slice(0, MAX_MATCHES),
