@@ -53,4 +53,13 @@ test('the page finds Ollama, takes a key that it never sees, and connects only w
   // The page gives way to the first request.
   await pane.send('What does this project do?');
   await page.waitFor({ state: 'detached' });
+
+  // It also works in a window with no folder.
+  await ide.page.goto(`${ide.url.origin}/?ew=true`);
+  await ide.command('Gomi: Show What Needs You');
+  await (await ide.webview('.blank')).getByRole('button', { name: 'Connect a model' }).click();
+  const ollamaAgain = (await ide.webview('.set-up')).getByRole('listitem', { name: 'Ollama', exact: true });
+  await ollamaAgain.getByRole('button').first().click();
+  await ollamaAgain.getByRole('button', { name: 'Test and use' }).click();
+  await ollamaAgain.getByText('It answered “ready”').waitFor();
 });

@@ -53,7 +53,9 @@ export function registerOmpTerminal(
     vscode.window.registerTerminalProfileProvider('gomi.omp', {
       async provideTerminalProfile() {
         const terminal = await options();
-        return terminal && new vscode.TerminalProfile(terminal);
+        // The workbench reports a missing profile in words of its own.
+        if (!terminal) throw new Error('OMP starts only in a trusted workspace.');
+        return new vscode.TerminalProfile(terminal);
       },
     }),
   );

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { startBridgeServer, type BridgeClient, type BridgeServer } from '../../bridge/server/server.ts';
+import { WINDOW_PRESENCE } from '../../common/protocol/window-protocol.ts';
 import { messageOf } from '../../common/text/errors.ts';
 import type { Engines } from '../folders/engines.ts';
 import { notify, registerCommands } from '../window/messages.ts';
@@ -17,6 +18,7 @@ export function registerBridge(context: vscode.ExtensionContext, engines: Engine
   context.environmentVariableCollection.persistent = false;
   let starting: Promise<BridgeServer | undefined> | undefined;
   let connected = 0;
+  let hasWindow = true;
 
   function showClients(clients: BridgeClient[]): void {
     connected = clients.length;
@@ -29,7 +31,6 @@ export function registerBridge(context: vscode.ExtensionContext, engines: Engine
     try {
       const preferredPort = context.workspaceState.get<number>(LAST_PORT);
       const started = await startBridgeServer({ editor, preferredPort, onClients: showClients });
-      context.subscriptions.push(started);
       context.environmentVariableCollection.replace('OMP_IDE_PORT', String(started.port));
       void context.workspaceState.update(LAST_PORT, started.port);
       return started;
@@ -39,7 +40,20 @@ export function registerBridge(context: vscode.ExtensionContext, engines: Engine
     }
   }
   const server = async (): Promise<BridgeServer | undefined> =>
-    vscode.workspace.isTrusted ? (starting ??= start()) : undefined;
+    vscode.workspace.isTrusted && hasWindow ? (starting ??= start()) : undefined;
+
+  function stop(): void {
+    void starting?.then((running) => running?.dispose());
+    starting = undefined;
+    showClients([]);
+  }
+
+  /** This host outlives a crashed window, and OMP would wait for ever on a diff that it cannot show. */
+  function onPresence(isPresent: boolean): void {
+    hasWindow = isPresent;
+    if (isPresent) void server();
+    else stop();
+  }
 
   registerOmpTerminal(context, engines, async () => (await server())?.port);
   registerCommands(context, {
@@ -51,7 +65,10 @@ export function registerBridge(context: vscode.ExtensionContext, engines: Engine
       if (connected === 0 || hasTerminal) await vscode.commands.executeCommand('gomi.openOmp');
     },
   });
-  context.subscriptions.push(status, vscode.workspace.onDidGrantWorkspaceTrust(server));
+  process.on(WINDOW_PRESENCE, onPresence);
+  context.subscriptions.push({ dispose: stop }, status, vscode.workspace.onDidGrantWorkspaceTrust(server), {
+    dispose: () => process.off(WINDOW_PRESENCE, onPresence),
+  });
   showClients([]);
   status.show();
   void server();

@@ -2,10 +2,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import * as vscode from 'vscode';
+import type { EngineCall } from '../../common/protocol/engine-api.ts';
 import { PROVIDERS } from '../../common/routes/routes.ts';
 import { changeUserSettings } from '../../settings/change-settings.ts';
 import { readUserSettings, userSettingsFile } from '../../settings/user-settings.ts';
-import { readyEngine, type Engines } from '../folders/engines.ts';
+import type { Engines } from '../folders/engines.ts';
 import type { FolderEngine } from '../folders/folder-engine.ts';
 import { notify, registerCommands } from '../window/messages.ts';
 
@@ -58,12 +59,12 @@ async function editPolicy(): Promise<void> {
 export function registerSetUp(
   context: vscode.ExtensionContext,
   engines: Engines,
-  office: { open(): unknown; refresh(): void },
+  office: { call: EngineCall; open(): unknown; refresh(): void },
 ): void {
   const file = userSettingsFile(process.env);
 
   async function pickEndpoint(): Promise<string | undefined> {
-    const routes = await (await readyEngine(engines)).call('setUp.routes', {});
+    const routes = await office.call('setUp.routes', {});
     const items = [...routes, ...PROVIDERS].flatMap(({ title, endpoint }) =>
       endpoint ? { label: title, description: endpoint } : [],
     );
@@ -82,11 +83,11 @@ export function registerSetUp(
         password: true,
         ignoreFocusOut: true,
       });
-      if (key) notify('info', await (await readyEngine(engines)).call('setUp.key', { endpoint, key }));
+      if (key) notify('info', await office.call('setUp.key', { endpoint, key }));
     },
     async 'gomi.removeKey'(target: Target) {
       const endpoint = target?.path ?? (await pickEndpoint());
-      if (endpoint) notify('info', await (await readyEngine(engines)).call('setUp.key', { endpoint, key: null }));
+      if (endpoint) notify('info', await office.call('setUp.key', { endpoint, key: null }));
     },
     async 'gomi.openSettings'() {
       if (!fs.existsSync(file)) changeUserSettings([], process.env);

@@ -4,7 +4,7 @@ import type { WorkspaceSettings } from '../../common/run/settings.ts';
 import { isReviewable } from '../../common/run/state.ts';
 import { plural } from '../../common/text/text.ts';
 import type { FolderEngine } from '../folders/folder-engine.ts';
-import { withProgress } from '../window/messages.ts';
+import { pickOne, withProgress } from '../window/messages.ts';
 import { pathIn } from '../window/unsaved-buffers.ts';
 
 type Change = Partial<WorkspaceSettings> | undefined;
@@ -30,10 +30,10 @@ export async function editCheck(engine: FolderEngine, runId?: string): Promise<v
 
 async function editCopyFiles({ folder, state }: FolderEngine): Promise<Change> {
   const { copyFiles } = state.settings;
-  const add = { label: '$(add) Add a file…', file: undefined };
+  const add = { label: 'Add a file…', iconPath: new vscode.ThemeIcon('add'), file: undefined };
   const listed = copyFiles.map((file) => ({ label: file, description: 'choose to stop copying it', file }));
   const placeHolder = 'Secret or ignored files that agents and checks get all the same';
-  const choice = await vscode.window.showQuickPick([add, ...listed], { placeHolder });
+  const choice = await pickOne([add, ...listed], { placeHolder });
   if (choice !== add) return choice && { copyFiles: copyFiles.filter((file) => file !== choice.file) };
   const inFolder = (text: string): string | undefined => pathIn(folder, vscode.Uri.joinPath(folder.uri, text.trim()));
   const typed = await vscode.window.showInputBox({
@@ -82,7 +82,7 @@ async function editConcurrency({ state: { settings } }: FolderEngine): Promise<C
 /** These are kept by the engine and not in settings.json, where a project's own files could set them. */
 export async function workspaceSettings(engine: FolderEngine): Promise<void> {
   const { check, copyFiles, hosts, allowUnconfined, concurrency } = engine.state.settings;
-  const choice = await vscode.window.showQuickPick(
+  const choice = await pickOne(
     [
       { label: 'Check', description: check ?? (check === null ? 'none' : 'not chosen yet'), edit: undefined },
       { label: 'Files to copy', description: copyFiles.join(', ') || 'none', edit: editCopyFiles },

@@ -1,8 +1,10 @@
 import * as vscode from 'vscode';
+import type { EngineCall } from '../../common/protocol/engine-api.ts';
 import type { Connection, Surroundings } from '../../common/protocol/office-protocol.ts';
 import { EMPTY_STATE, needsYou } from '../../common/run/state.ts';
 import { readyEngine, type Engines } from '../folders/engines.ts';
 import type { FolderEngine } from '../folders/folder-engine.ts';
+import { setUpCalls } from '../folders/set-up-engine.ts';
 import { registerCommands } from '../window/messages.ts';
 import { registerSetUp } from '../commands/set-up.ts';
 import { registerErrands } from './errands.ts';
@@ -15,11 +17,12 @@ import { registerViews } from './views.ts';
 const WELCOMED = 'gomi.welcomed';
 
 export function registerOffice(context: vscode.ExtensionContext, engines: Engines): void {
-  const hub = createHub(backendOf(context, engines));
+  const callSetUp = setUpCalls(context, engines);
+  const hub = createHub(backendOf(context, engines, callSetUp));
   const views = registerViews(context, hub);
   registerSignals(context, engines, hub, views);
   registerSendToGomi(context, engines, hub, views);
-  registerSetUp(context, engines, { open: () => views.goTo('set-up'), refresh: () => hub.refresh() });
+  registerSetUp(context, engines, { call: callSetUp, open: () => views.goTo('set-up'), refresh: () => hub.refresh() });
   registerErrands(context, engines, hub, views);
 
   /** The sample project opens on the office, once. Any other folder opens as the user left it. */
@@ -70,7 +73,7 @@ function connectionOf(engine: FolderEngine | undefined): Connection {
   return status.kind === 'connected' && info ? { status: 'ready', info } : { status: 'connecting' };
 }
 
-function backendOf(context: vscode.ExtensionContext, engines: Engines): Backend {
+function backendOf(context: vscode.ExtensionContext, engines: Engines, callSetUp: EngineCall): Backend {
   const memory = openSavedMemory(context.globalStorageUri.fsPath);
   context.subscriptions.push(memory);
   const folder = (): string => engines.current()?.folder.uri.fsPath ?? '';
@@ -85,7 +88,8 @@ function backendOf(context: vscode.ExtensionContext, engines: Engines): Backend 
       };
     },
     state: () => engines.current()?.state ?? EMPTY_STATE,
-    call: async (method, params) => (await readyEngine(engines)).call(method, params),
+    call: async (method, params) =>
+      method.startsWith('setUp.') ? callSetUp(method, params) : (await readyEngine(engines)).call(method, params),
     start: async (params) => engines.startRun((await readyEngine(engines)).folder.uri.fsPath, params),
     command: (command, target) => vscode.commands.executeCommand(command, target),
     load: () => memory.load(folder()),

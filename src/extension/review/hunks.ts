@@ -1,7 +1,7 @@
 import { diffArrays } from 'diff';
 import * as vscode from 'vscode';
 import type { FileChange, Hunk } from '../../common/run/changes.ts';
-import { asLabel } from '../window/messages.ts';
+import { pickOne } from '../window/messages.ts';
 import { addressOf, SCHEMES } from './addresses.ts';
 import { linesOf, revertLines, type LineRange } from './lines.ts';
 import { agentsChanges, newest, proposalOf, saveEdits, type Review } from './review.ts';
@@ -92,7 +92,7 @@ async function droppedHunks(review: Review, agentsTree: string, path: string): P
   }
   return changes.map(({ start, removed, added }) => ({
     path,
-    label: asLabel(`${path}:${start + 1}`),
+    label: `${path}:${start + 1}`,
     description: (added.length > 0 ? `+ ${added.join('')}` : `− ${removed.join('')}`)
       .slice(0, 200)
       .replaceAll(/\s+/g, ' '),
@@ -109,13 +109,13 @@ export async function restore(review: Review): Promise<void> {
   const differing = await review.engine.call('tree.diff', { from: proposal.tree, to: agents.tree });
   const items: Restorable[] = [];
   for (const { path, change } of differing.filter((file) => theirs.has(file.path))) {
-    items.push({ path, label: asLabel(path), description: 'the whole file, as the agents left it' });
+    items.push({ path, label: path, description: 'the whole file, as the agents left it' });
     // After a resolved conflict the file also differs by the user's own work, which is not a dropped hunk.
     if (change === 'modified' && agents.base === base) items.push(...(await droppedHunks(review, agents.tree, path)));
   }
   if (items.length === 0) throw new Error('Nothing has been dropped from this proposal.');
   items.sort((a, b) => Number(b.path === review.path) - Number(a.path === review.path));
-  const item = await vscode.window.showQuickPick(items, { placeHolder: 'What to put back', matchOnDescription: true });
+  const item = await pickOne(items, { placeHolder: 'What to put back', matchOnDescription: true });
   if (!item) return;
   const at = { ...proposal, path: item.path };
   if (item.bytes) await review.engine.call('proposal.edit', { ...at, base64: (await item.bytes()).toString('base64') });

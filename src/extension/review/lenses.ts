@@ -3,12 +3,13 @@ import * as vscode from 'vscode';
 import type { FileChange } from '../../common/run/changes.ts';
 import { isReviewable } from '../../common/run/state.ts';
 import type { Engines } from '../folders/engines.ts';
+import { asLabel } from '../window/messages.ts';
 import { addressOf, SCHEMES, uriOf } from './addresses.ts';
 import type { HunkArgument } from './hunks.ts';
 import { authorsOf, newest, proposalOf, reviewAt, runOf, tasksOf, type Review } from './review.ts';
 
 const lensAt = (line: number, title: string, command = '', ...args: unknown[]): vscode.CodeLens =>
-  new vscode.CodeLens(new vscode.Range(line, 0, line, 0), { title, command, arguments: args });
+  new vscode.CodeLens(new vscode.Range(line, 0, line, 0), { title: asLabel(title), command, arguments: args });
 
 /** For a change that has no hunks on the right side: a deletion, a binary, a rename or a mode. */
 function wholeFileLenses(review: Review, uri: vscode.Uri, file: FileChange): vscode.CodeLens[] {

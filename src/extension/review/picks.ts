@@ -1,7 +1,6 @@
-import * as vscode from 'vscode';
 import { isReviewable } from '../../common/run/state.ts';
 import { head, plural } from '../../common/text/text.ts';
-import { asLabel } from '../window/messages.ts';
+import { pickOne } from '../window/messages.ts';
 import { proposalOf, type Review } from './review.ts';
 
 /** Asks which, if the folder has several proposals that wait. */
@@ -10,10 +9,10 @@ export async function pickProposal(review: Review): Promise<Review | undefined> 
   if (runs.length < 2) return review;
   const items = runs.map(({ id, request, proposal }) => ({
     runId: id,
-    label: asLabel(head(request.replaceAll(/\s+/g, ' '), 100)),
+    label: head(request.replaceAll(/\s+/g, ' '), 100),
     description: `run ${id}, ${plural(proposal.files.length, 'file')}`,
   }));
-  const item = await vscode.window.showQuickPick(items, {
+  const item = await pickOne(items, {
     placeHolder: 'Which proposal to review',
     matchOnDescription: true,
   });
@@ -23,9 +22,9 @@ export async function pickProposal(review: Review): Promise<Review | undefined> 
 export async function pickFile(review: Review): Promise<Review | undefined> {
   const items = proposalOf(review).files.map(({ path, change, added, removed, binary }) => ({
     path,
-    label: asLabel(path),
+    label: path,
     description: binary ? change : `${change}, +${added} −${removed}`,
   }));
-  const item = await vscode.window.showQuickPick(items, { placeHolder: 'Go to a file of the proposal' });
+  const item = await pickOne(items, { placeHolder: 'Go to a file of the proposal' });
   return item && { ...review, path: item.path };
 }

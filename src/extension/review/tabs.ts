@@ -10,6 +10,7 @@ import { addressOf, isReviewUri, SCHEMES, uriOf } from './addresses.ts';
 import { notesUri } from './documents.ts';
 import { notesOn, PART_FILES } from './notes.ts';
 import { newest, proposalOf, runOf, type Review } from './review.ts';
+import { partIn, partLabel, titleIn } from './tab-labels.ts';
 
 interface Entry {
   originalUri?: vscode.Uri;
@@ -29,18 +30,14 @@ export interface ReviewTabs {
   settled(): Promise<void>;
 }
 
-/** The API tells nothing of a multi-file diff's tab but its label, so the label names the run and the folder. */
+/** A tab is known by its label alone, so that names the run and the folder. */
 function titleOf({ engine: { folder }, runId }: Review, kind: 'Review' | 'Changes'): string {
   const folders = vscode.workspace.workspaceFolders ?? [];
   const name = folders.filter((other) => other.name === folder.name).length > 1 ? folder.uri.fsPath : folder.name;
   return `${kind}: run ${runId} of ${name}`;
 }
 
-const hasTitle = ({ label }: vscode.Tab, title: string): boolean =>
-  label.replace(/(, part \d+ of \d+)? \(\d+ files?\)$/, '') === title;
-/** Counting from 0, the part of the proposal that a review's tab shows. */
-const partIn = (tab?: vscode.Tab): number =>
-  Number(/, part (\d+) of \d+ \(\d+ files?\)$/.exec(tab?.label ?? '')?.[1] ?? 1) - 1;
+const hasTitle = ({ label }: vscode.Tab, title: string): boolean => titleIn(label) === title;
 const partsOf = (review: Review): number => Math.max(1, Math.ceil(proposalOf(review).files.length / PART_FILES));
 
 const tabsOf = (review: Review): vscode.Tab[] =>
@@ -122,8 +119,8 @@ export function registerTabs(context: vscode.ExtensionContext, engines: Engines)
     const title = titleOf(review, 'Review');
     const index = files.findIndex(({ path }) => path === review.path);
     const open = allTabs().find((tab) => hasTitle(tab, title));
-    const part = index < 0 ? Math.min(partIn(open), partsOf(review) - 1) : Math.floor(index / PART_FILES);
-    const label = partsOf(review) > 1 ? `, part ${part + 1} of ${partsOf(review)}` : '';
+    const part = index < 0 ? Math.min(partIn(open?.label), partsOf(review) - 1) : Math.floor(index / PART_FILES);
+    const label = partLabel(part, partsOf(review));
     const notes = part === 0 && (await notesOn(review)) ? [{ modifiedUri: notesUri(review) }] : [];
     const entries = [...notes, ...entriesOf(review, files.slice(part * PART_FILES, (part + 1) * PART_FILES), base)];
     const before = shown.get(title)?.entries ?? [];
@@ -145,7 +142,7 @@ export function registerTabs(context: vscode.ExtensionContext, engines: Engines)
     const run = current?.engine.state.runs[current.runId];
     await vscode.commands.executeCommand('setContext', 'gomi.reviewing', run !== undefined && isReviewable(run));
     const review = reviewIn(activeTab(), 'Review');
-    const hasNextPart = review !== undefined && partIn(activeTab()) + 1 < partsOf(review);
+    const hasNextPart = review !== undefined && partIn(activeTab()?.label) + 1 < partsOf(review);
     await vscode.commands.executeCommand('setContext', 'gomi.hasNextPart', hasNextPart);
     if (!review) return;
     if (shown.get(titleOf(review, 'Review'))?.revision !== proposalOf(review).revision) await show(review, true);
@@ -167,7 +164,7 @@ export function registerTabs(context: vscode.ExtensionContext, engines: Engines)
   const tabs: ReviewTabs = {
     open: (review) => inTurn(() => show(review, false)),
     openNextPart: (review) =>
-      tabs.open({ ...review, path: proposalOf(review).files[(partIn(activeTab()) + 1) * PART_FILES]?.path }),
+      tabs.open({ ...review, path: proposalOf(review).files[(partIn(activeTab()?.label) + 1) * PART_FILES]?.path }),
     openChanges: (review) => inTurn(() => openChanges(review)),
     active,
     settled,

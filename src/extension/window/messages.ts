@@ -4,8 +4,20 @@ import { messageOf } from '../../common/text/errors.ts';
 /** A notification turns `[text](command:…)` into a link, and file names and test names are written by agents. */
 const asText = (message: string): string => message.replaceAll('](', ']\u200b(');
 
-/** A quick pick turns `$(name)` into an icon, and requests and file names may hold that. */
-export const asLabel = (text: string): string => text.replaceAll('$(', '\\$(');
+/** A quick pick or a lens turns `$(name)` into an icon, and shell, make and jQuery code is full of that. */
+export const asLabel = (text: string): string => text.replaceAll(/\$\([a-z\d-]+(~[a-z]+)?\)/gi, '\\$&');
+
+/** A quick pick whose items are shown as they are written. */
+export async function pickOne<Item extends vscode.QuickPickItem>(
+  items: readonly Item[],
+  options: vscode.QuickPickOptions,
+): Promise<Item | undefined> {
+  const shown = items.map((item) => {
+    const { label, description, iconPath } = item;
+    return { item, iconPath, label: asLabel(label), description: description && asLabel(description) };
+  });
+  return (await vscode.window.showQuickPick(shown, options))?.item;
+}
 
 const SHOW = {
   info: vscode.window.showInformationMessage,

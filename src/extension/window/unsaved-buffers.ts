@@ -13,14 +13,14 @@ export function pathIn(folder: vscode.WorkspaceFolder, uri: vscode.Uri): string 
 
 /** The API has no document for a notebook, a custom editor or a text over 50 MB. Only their tabs tell of unsaved edits. */
 export function unsavedTabs(): vscode.Uri[] {
-  const kinds = [vscode.TabInputNotebook, vscode.TabInputCustom, vscode.TabInputText];
   const hasDocument = (uri: vscode.Uri): boolean =>
     vscode.workspace.textDocuments.some((document) => document.uri.toString() === uri.toString());
   return allTabs().flatMap(({ input, isDirty }) => {
-    if (!isDirty || !kinds.some((kind) => input instanceof kind)) return [];
-    const { uri } = input as { uri: vscode.Uri };
+    if (!isDirty) return [];
+    if (input instanceof vscode.TabInputNotebook || input instanceof vscode.TabInputCustom) return input.uri;
+    if (input instanceof vscode.TabInputNotebookDiff) return input.modified;
     // A tab hears of a save later than its document does.
-    return input instanceof vscode.TabInputText && hasDocument(uri) ? [] : uri;
+    return input instanceof vscode.TabInputText && !hasDocument(input.uri) ? input.uri : [];
   });
 }
 

@@ -1,10 +1,11 @@
-import { FolderOpen, RotateCw } from 'lucide-react';
+import { FolderOpen, PlugZap, RotateCw } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Connection } from '../../common/protocol/office-protocol.ts';
 import { Mascot } from '../art/mascot.tsx';
 import { Boundary } from '../panels/parts/boundary.tsx';
 import { Button } from '../panels/parts/controls.tsx';
-import { runCommand } from './actions.ts';
+import { SetUpPage, useSetUpOpen } from '../panels/set-up/set-up.tsx';
+import { runCommand, show } from './actions.ts';
 import { Pane } from './pane.tsx';
 import { Problem } from './problem.tsx';
 import { surface, useOffice } from './store.ts';
@@ -53,13 +54,29 @@ function Blank({ connection }: { connection: Connection }): ReactNode {
   }
   if (connection.status !== 'no-folder')
     return <Message title="Opening the office…">Connecting to this folder’s engine.</Message>;
-  const open = (
-    <Button kind="primary" icon={FolderOpen} onPress={() => runCommand('gomi.pickFolder')}>
-      Open a folder
-    </Button>
+  return <NoFolder />;
+}
+
+function NoFolder(): ReactNode {
+  if (useSetUpOpen()) {
+    return (
+      <div className="stack">
+        <SetUpPage />
+      </div>
+    );
+  }
+  const actions = (
+    <div className="buttons">
+      <Button kind="primary" icon={FolderOpen} onPress={() => runCommand('gomi.pickFolder')}>
+        Open a folder
+      </Button>
+      <Button icon={PlugZap} onPress={() => show('set-up')}>
+        Connect a model
+      </Button>
+    </div>
   );
   return (
-    <Message title="The team needs a project" action={open}>
+    <Message title="The team needs a project" action={actions}>
       Open a folder, then tell the CEO what you want.
     </Message>
   );
