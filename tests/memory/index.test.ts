@@ -88,6 +88,7 @@ test('honours each kind of ignore rule at once, both ways, and takes the terms o
   const root = path.join(outer, 'app');
   writeFiles(root, { '.env': 'walrus', id_rsa: 'walrus', 'node_modules/x/index.js': 'walrus' });
   fs.symlinkSync('.env', path.join(root, 'link.txt'));
+  git(outer, 'config', 'core.excludesFile', 'my-rules');
   const { find, state } = await watchedIndexOf(root);
   for (const rules of [
     'app/.gitignore',
@@ -96,6 +97,7 @@ test('honours each kind of ignore rule at once, both ways, and takes the terms o
     '.gitignore',
     '.gomiignore',
     '.git/info/exclude',
+    'my-rules',
   ]) {
     expect((await find('walrus')).sort()).toEqual(['kept.ts', 'lib/gone.ts']);
     writeFiles(outer, { [rules]: rules.includes('lib') ? '*' : '\uFEFFgone.ts\r\n' });

@@ -35,8 +35,10 @@ export async function findSymbols(
   window: EditorWindow,
 ): Promise<{ symbols: Named[] }> {
   const { vscode, wireRange } = window;
+  // A language server may name only the file of a workspace's symbol.
+  const fileStart = new vscode.Range(0, 0, 0, 0);
   const flatten = (symbols: FoundSymbol[]): Named[] =>
-    symbols.flatMap(({ name, kind, location, selectionRange = location.range, children = [] }) => [
+    symbols.flatMap(({ name, kind, location, selectionRange = location.range ?? fileStart, children = [] }) => [
       { name, kind: vscode.SymbolKind[kind], uri: location.uri.toString(), range: wireRange(selectionRange) },
       ...flatten(children),
     ]);

@@ -17,9 +17,11 @@ export interface Repository {
   sparse: string[];
   /** From everywhere but the folder's own `.gitignore`. */
   rules: Rules;
+  /** Whether `core.excludesFile` or `info/exclude`, wherever they lie, has changed since. */
+  isStale(this: void): boolean;
 }
 
-const NO_REPOSITORY: Repository = { tracked: [], sparse: [], rules: defaultRules() };
+const NO_REPOSITORY: Repository = { tracked: [], sparse: [], rules: defaultRules(), isStale: () => false };
 
 /** The repository that holds a workspace, at its top or further up. */
 export async function repositoryAround(dir: string): Promise<Repository> {
@@ -56,6 +58,7 @@ export async function readRepository(top: string, cwd = top): Promise<Repository
     ]);
     const lines = splitFields(index);
     return {
+      isStale: changeOf(ignoreFiles),
       tracked: lines.map((line) => line.slice(2)),
       sparse: lines.filter((line) => line.startsWith('S')).map((line) => line.slice(2)),
       rules: ignoreFiles.map(readIfPresent).reduce(withPatterns, defaultRules(ignoreCase.includes('true'))),
@@ -73,6 +76,12 @@ export async function readRepository(top: string, cwd = top): Promise<Repository
 export async function prefixInRepository(dir: string): Promise<string> {
   const output = await runGit(['rev-parse', '--show-prefix'], { cwd: dir }).catch(() => '');
   return output.toString().slice(0, -1);
+}
+
+function changeOf(files: readonly string[]): () => boolean {
+  const stamp = (): string => files.map((file) => fs.existsSync(file) && fs.statSync(file).ctimeMs).join();
+  const before = stamp();
+  return () => stamp() !== before;
 }
 
 function readIfPresent(file: string): string {

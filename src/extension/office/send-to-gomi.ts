@@ -6,7 +6,7 @@ import { MAX_REQUEST_CHARS } from '../../common/run/limits.ts';
 import { paragraphs } from '../../common/text/text.ts';
 import { excerpt } from '../../common/text/wording.ts';
 import type { Engines } from '../folders/engines.ts';
-import { registerCommands } from '../window/messages.ts';
+import { pickOne, registerCommands } from '../window/messages.ts';
 import { watchCommands } from '../window/last-command.ts';
 import type { Hub } from './hub.ts';
 import type { Views } from './views.ts';
@@ -82,7 +82,7 @@ export function registerSendToGomi(context: vscode.ExtensionContext, engines: En
       .sort((a, b) => a.diagnostic.severity - b.diagnostic.severity)
       .slice(0, MAX_PROBLEMS_LISTED)
       .map((problem) => ({ ...problem, label: excerpt(problem.diagnostic.message), description: placeOf(problem) }));
-    return vscode.window.showQuickPick(items, { placeHolder: 'The problem to send to Gomi', matchOnDescription: true });
+    return pickOne(items, { placeHolder: 'The problem to send to Gomi', matchOnDescription: true });
   }
 
   const placeOf = ({ uri, diagnostic }: Problem): string => `${nameOf(uri)}:${diagnostic.range.start.line + 1}`;

@@ -46,6 +46,7 @@ export function trackFiles(root: string, hidden: string, onChange: () => void): 
   let watching = process.platform === 'linux' && !REMOTE_DISKS.has(fs.statfsSync(root).type);
   let events = 0;
   let outside = '';
+  let staleChecks: (() => boolean)[] = [];
   let fault: string | undefined;
   let folders: ReadonlyMap<string, Rules | undefined> | undefined;
 
@@ -74,13 +75,16 @@ export function trackFiles(root: string, hidden: string, onChange: () => void): 
 
   async function list(isExcluded: IsExcluded): Promise<string[]> {
     const listedAt = Date.now();
+    const { rules, isStale } = await repositoryAround(root);
+    staleChecks = [isStale];
     const listing = await listFolder(root, {
       // As for ripgrep, a file that the rules ignore is out even if git tracks it.
       tracked: [],
-      rules: (await repositoryAround(root)).rules,
+      rules,
       hidden,
       async nested(folder) {
         const repository = folder.isWellFormed() ? await readRepository(path.join(root, folder)) : undefined;
+        if (repository) staleChecks.push(repository.isStale);
         return repository && { ...repository, tracked: [] };
       },
     });
@@ -120,7 +124,7 @@ export function trackFiles(root: string, hidden: string, onChange: () => void): 
       await setImmediate();
       const now = outsideStamp(root);
       const ignoreFiles = readIgnoreFiles();
-      const believed = events <= MAX_EVENTS && now === outside;
+      const believed = events <= MAX_EVENTS && now === outside && !staleChecks.some((isStale) => isStale());
       const paths = believed && folders ? touchedFiles(folders, ignoreFiles.names) : undefined;
       if (!paths) {
         // A folder of the same name may be another folder now.
@@ -152,7 +156,7 @@ function isUnder(folders: ReadonlySet<string>, folder: string): boolean {
 /** Changes with the folder's identity, and with any file of rules that lies where nothing is watched. */
 function outsideStamp(root: string): string {
   const git = path.join(process.env.XDG_CONFIG_HOME || path.join(os.homedir(), '.config'), 'git');
-  const files = [path.join(git, 'ignore'), path.join(git, 'config'), path.join(os.homedir(), '.gitconfig')];
+  const files = [path.join(git, 'config'), path.join(os.homedir(), '.gitconfig')];
   for (let dir = root, child = ''; dir !== child; child = dir, dir = path.dirname(dir)) {
     const names = ['.git/info/exclude', ...(child ? ['.gitignore', '.gomiignore'] : [])];
     files.push(...names.map((name) => path.join(dir, name)));
