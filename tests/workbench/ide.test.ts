@@ -39,6 +39,16 @@ test('is Gomi IDE in Gomi Dark, with menus', async () => {
   await ide.page.getByRole('menuitem', { name: 'File' }).waitFor();
 });
 
+test('loads its script again for the browser’s cache, which starts no second workbench', async () => {
+  await ide.page.waitForFunction(() => localStorage.getItem('gomi.compiledCode'));
+  expect(ide.requests.filter((url) => url.endsWith('/workbench/workbench.js'))).toHaveLength(2);
+  expect(await ide.page.locator('head iframe').count()).toBe(0);
+  const commands = ide.processes().map((pid) => fs.readFileSync(`/proc/${pid}/cmdline`, 'utf8'));
+  expect(commands.filter((command) => command.includes('extensionHost') && !command.includes('tsserver'))).toHaveLength(
+    1,
+  );
+});
+
 test('has TypeScript’s language features, git and search', async () => {
   await ide.openFile('package.json');
   await ide.openFile('typed.ts');

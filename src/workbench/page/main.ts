@@ -8,6 +8,7 @@ import {
   type FromPage,
   type ToPage,
 } from '../../common/protocol/window-protocol.ts';
+import { keepCompiledCode } from './compiled-code.ts';
 
 const RECONNECT_MS = 2000;
 
@@ -94,6 +95,8 @@ Object.assign(globalThis, {
     },
   ],
 });
+
+keepCompiledCode(new URL('.', (document.currentScript as HTMLScriptElement).src));
 
 if (location.hash.startsWith(ERRAND_FRAGMENT)) {
   const json = location.hash.slice(ERRAND_FRAGMENT.length);
