@@ -26,7 +26,9 @@ export const NO_HISTORY = emptyHistory();
 /** Held in memory only. A folder without a repository, without commits or with objects missing has none. */
 export async function readHistory(root: string): Promise<History> {
   const format = ['-z', '--format=%x00%s', '--name-only', '--no-renames', '--relative', '--no-show-signature'];
-  const output = await runGit(['log', `-${MAX_COMMITS}`, '--no-merges', ...format], { cwd: root }).catch(() => null);
+  const output = await runGit(['log', `-${MAX_COMMITS}`, '--no-merges', '--encoding=UTF-8', ...format], {
+    cwd: root,
+  }).catch(() => null);
   if (!output) return NO_HISTORY;
   const history = emptyHistory();
   // Each commit is an empty field, its subject, then its paths, the first of them after a line break.
