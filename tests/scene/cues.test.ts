@@ -1,9 +1,10 @@
 import { describe, expect, test } from 'vitest';
 import type { RunEventBody } from '../../src/common/run/events.ts';
+import { WORKER_ROLES } from '../../src/common/run/roles.ts';
 import { seating } from '../../src/webview/art/floor-plan.ts';
 import { STILLNESS, withCue, withoutFinished } from '../../src/webview/scene/choreography.ts';
 import { arrivals, cueOf, type Cue } from '../../src/webview/scene/cues.ts';
-import { DEPARTMENTS, failed, finished, logOf, notes, planned, staffOf, started, task, uses } from './story.ts';
+import { failed, finished, logOf, notes, planned, staffOf, started, task, uses } from './story.ts';
 
 const PLAN = planned(task('table', 'database'), task('api', 'backend'), task('tests', 'qa', 'table', 'api'));
 const API = started('api', 'backend');
@@ -98,7 +99,7 @@ describe('choreography', () => {
 
   test('a flood of cues stays small, and is over within eight seconds', () => {
     const flood = seats.flatMap(({ member: { id } }) =>
-      DEPARTMENTS.flatMap((to): Cue[] => [
+      WORKER_ROLES.flatMap((to): Cue[] => [
         note(id),
         { kind: 'handoff', from: id, to, text: '' },
         { kind: 'finished', from: id, text: '' },

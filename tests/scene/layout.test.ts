@@ -1,5 +1,6 @@
 import * as fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
+import { WORKER_ROLES } from '../../src/common/run/roles.ts';
 import { MAX_MEMBERS_PER_ROLE } from '../../src/common/run/staff.ts';
 import { CORRIDOR_LINES, HUB, ROOM_SIZE, ROOMS, seating } from '../../src/webview/art/floor-plan.ts';
 import { intersection, inWorld } from '../../src/webview/art/iso.ts';
@@ -8,9 +9,9 @@ import { placeBubbles } from '../../src/webview/scene/bubble-layout.ts';
 import { along, lengthOf, wayBetween } from '../../src/webview/scene/corridors.ts';
 import { faceOf } from '../../src/webview/scene/hotspot-areas.ts';
 import { FITTED, rectOnScreen, toScreen, viewOf, visibleArea, zoomed } from '../../src/webview/scene/view.ts';
-import { DEPARTMENTS, staffOf } from './story.ts';
+import { staffOf } from './story.ts';
 
-const FULL_HOUSE = 1 + DEPARTMENTS.length * MAX_MEMBERS_PER_ROLE;
+const FULL_HOUSE = 1 + WORKER_ROLES.length * MAX_MEMBERS_PER_ROLE;
 const VIEWPORT = { width: 1000, height: 760, pixelRatio: 1 };
 const pairs = <T>(items: T[]) => items.flatMap((a, index) => items.slice(index + 1).map((b) => [a, b] as const));
 
@@ -27,6 +28,18 @@ test('every way between two rooms keeps to the corridors', () => {
       expect(inCorridor || inside(from) || inside(to)).toBe(true);
     }
   }
+});
+
+test('new roles get rooms of their own, each with a way to the hub', async () => {
+  const roles = await import('../../src/common/run/roles.ts');
+  const ROLES = [...roles.ROLES, ...'a b c d e f g'.split(' ')];
+  vi.resetModules();
+  vi.doMock('../../src/common/run/roles.ts', () => ({ ...roles, ROLES }));
+  const grown = await import('../../src/webview/art/floor-plan.ts');
+  const corridors = await import('../../src/webview/scene/corridors.ts');
+  const rooms = Object.values(grown.ROOMS);
+  expect(new Set([HUB, ...rooms].map(({ x, y }) => `${x} ${y}`)).size).toBe(ROLES.length + 1);
+  for (const room of rooms) expect(corridors.wayBetween(room, HUB)).toContainEqual(inWorld(room, room.outside));
 });
 
 test('neighbours on one corridor do not go round the block', () => {

@@ -4,7 +4,6 @@ import { reduceRun } from '../../src/common/run/reducer.ts';
 import { WORKER_ROLES, type WorkerRole } from '../../src/common/run/roles.ts';
 import { FOUNDING_STAFF, type Member } from '../../src/common/run/staff.ts';
 import type { Run } from '../../src/common/run/state.ts';
-import { ROOMS } from '../../src/webview/art/floor-plan.ts';
 
 // Short ways to write the events of a run.
 
@@ -88,13 +87,10 @@ export const notes = (
   note: { id: text, taskId: '', memberId, text, importance, files },
 });
 
-/** Those that have a room. */
-export const DEPARTMENTS = WORKER_ROLES.filter((role) => role in ROOMS);
-
 /** The founders, and hires shared out among the departments. */
 export function staffOf(count: number): Member[] {
   const rounds = [2, 3, 4, 5].flatMap((number) =>
-    DEPARTMENTS.map((role) => ({
+    WORKER_ROLES.map((role) => ({
       id: `${role}-${number}`,
       role,
       name: `${role} ${number}`,
@@ -102,7 +98,7 @@ export function staffOf(count: number): Member[] {
       asleep: false,
     })),
   );
-  return [...FOUNDING_STAFF.filter(({ role }) => role in ROOMS), ...rounds].slice(0, count);
+  return [...FOUNDING_STAFF, ...rounds].slice(0, count);
 }
 
 export const withSleeper = (role: WorkerRole, staff = FOUNDING_STAFF): Member[] =>

@@ -1,5 +1,5 @@
-import { ROLE_INFO } from '../../common/run/roles.ts';
-import { FLOOR_SIZE, GUIDE_SPOT, HUB, ROOM_SIZE, ROOMS, type Tenant, TENANTS } from './floor-plan.ts';
+import { ROLE_INFO, ROLES, type Role } from '../../common/run/roles.ts';
+import { FLOOR_SIZE, GUIDE_SPOT, HUB, LOUNGES, ROOM_SIZE, ROOMS } from './floor-plan.ts';
 import { box, flat, patch, project, upright, WORLD, type Block, type Frame, type Spot } from './iso.ts';
 import { CREAM, faded, mix, PAPER, shaded } from './palette.ts';
 import { hasOuterWall } from './room-props.ts';
@@ -38,7 +38,7 @@ function planks(frame: Frame, size: number, colour: string): Shape {
   return flat(frame, [0, 0], boards);
 }
 
-function roomFloor(role: Tenant): Shape {
+function roomFloor(role: Role): Shape {
   const [room, colour] = [ROOMS[role], ROLE_INFO[role].colour];
   if (role === 'ceo') {
     const rug = [
@@ -73,6 +73,11 @@ function hubFloor(): Shape {
   return [planks(HUB, ROOM_SIZE, '#E0B683'), flat(HUB, GUIDE_SPOT, rug)];
 }
 
+const loungeFloor = (room: Frame): Shape => [
+  planks(room, ROOM_SIZE, '#E0B683'),
+  flat(room, [3, 3], circle(0, 0, 1.9, '#5C5094')),
+];
+
 function outerWalls(): Shape {
   const wall = (...block: Block): Shape => box(WORLD, block, CREAM, '#FFF8EA', 0.15);
   const rest = FLOOR_SIZE - HUB_WALL_LENGTH;
@@ -102,11 +107,11 @@ function outerWalls(): Shape {
   ];
 }
 
-function onOuterWall(role: Tenant, draw: (width: number) => Shape): Shape {
+function onOuterWall(role: Role, draw: (width: number) => Shape): Shape {
   return hasOuterWall(ROOMS[role], 'x') && upright(ROOMS[role], 'x', [0, 0, WALL_HEIGHT], ROOM_SIZE, draw);
 }
 
-function roomWall(role: Tenant): Shape {
+function roomWall(role: Role): Shape {
   const [room, colour] = [ROOMS[role], ROLE_INFO[role].colour];
   const shade = room.mirrored ? 0.13 : 0;
   const paintwork = onOuterWall(role, (width) => [
@@ -118,11 +123,11 @@ function roomWall(role: Tenant): Shape {
 
 /** All that nobody can walk behind: the floors, the shadows on them, and the outer walls. */
 export function building(shadows: Shape): Shape {
-  const floors = [planks(WORLD, FLOOR_SIZE, '#A97652'), hubFloor(), TENANTS.map(roomFloor)];
-  return [slab(), floors, shadows, outerWalls(), TENANTS.map(roomWall)];
+  const floors = [planks(WORLD, FLOOR_SIZE, '#A97652'), hubFloor(), LOUNGES.map(loungeFloor), ROLES.map(roomFloor)];
+  return [slab(), floors, shadows, outerWalls(), ROLES.map(roomWall)];
 }
 
-export function lightsOff(role: Tenant): Shape {
+export function lightsOff(role: Role): Shape {
   return [
     patch(ROOMS[role], [0, 0], ROOM_SIZE, ROOM_SIZE, NIGHT),
     onOuterWall(role, (width) => rect(0, 0, width, WALL_HEIGHT, NIGHT)),

@@ -1,18 +1,23 @@
 import { ROLES, type Role } from '../../common/run/roles.ts';
 import type { Member } from '../../common/run/staff.ts';
-import { inWorld, type Frame, type Rect } from './iso.ts';
-import type { Point } from './shapes.ts';
+import { inWorld, project, WORLD, type Frame, type Rect } from './iso.ts';
+import { times, type Point } from './shapes.ts';
 
 export const ROOM_SIZE = 6;
 const CORRIDOR = 1.2;
 const PITCH = ROOM_SIZE + CORRIDOR;
-export const FLOOR_SIZE = 3 * PITCH - CORRIDOR;
+/** Rooms along each side. The floor grows to hold one for each role, and the hub. */
+const SIDE = Math.max(3, Math.ceil(Math.sqrt(ROLES.length + 1)));
+export const FLOOR_SIZE = SIDE * PITCH - CORRIDOR;
+const PAST_WALL = PITCH - CORRIDOR / 2;
 
 /** The centre lines of the corridors, the same on both axes. */
-export const CORRIDOR_LINES = [PITCH - CORRIDOR / 2, 2 * PITCH - CORRIDOR / 2] as const;
+export const CORRIDOR_LINES = times(SIDE - 1, (index) => index * PITCH + PAST_WALL);
 
+const HALF_WIDTH = Math.ceil(project(WORLD, [FLOOR_SIZE, 0])[0]) + 14;
+const DEPTH = Math.ceil(project(WORLD, [FLOOR_SIZE, FLOOR_SIZE])[1]);
 /** The whole building, in pixels. */
-export const OFFICE_BOUNDS: Rect = { left: -484, top: -134, width: 968, height: 732 };
+export const OFFICE_BOUNDS: Rect = { left: -HALF_WIDTH, top: -134, width: 2 * HALF_WIDTH, height: DEPTH + 160 };
 
 export interface Doorway {
   /** On a corridor's centre line, and a step into the room, both in the room's coordinates. */
@@ -23,20 +28,19 @@ export interface Doorway {
 export interface Room extends Frame, Doorway {}
 
 const AISLE = 5.3;
-const FRONT_DOOR: Doorway = { outside: [3, CORRIDOR_LINES[0]], inside: [3, AISLE] };
+const FRONT_DOOR: Doorway = { outside: [3, PAST_WALL], inside: [3, AISLE] };
 const BACK_DOOR: Doorway = { outside: [-CORRIDOR / 2, AISLE], inside: [1.2, AISLE] };
 
-function room(column: number, row: number, door = FRONT_DOOR): Room {
+function room(column: number, row: number, door = Math.min(column, row) === SIDE - 1 ? BACK_DOOR : FRONT_DOOR): Room {
   // The rooms on the left are mirrored, so that their doors open on a corridor too.
   return { x: column * PITCH, y: row * PITCH, mirrored: row > column, ...door };
 }
 
 /** Holds the memory board, the status wall and the guide. */
-export const HUB = room(0, 0, { outside: [CORRIDOR_LINES[0], 2], inside: [1.2, 2] });
+export const HUB = room(0, 0, { outside: [PAST_WALL, 2], inside: [1.2, 2] });
 export const GUIDE_SPOT: Point = [4.1, 4.1];
 
-/** The floor is full. A role without a room works like any other, and is shown in the panels alone. */
-export const ROOMS = {
+const PLACED: Partial<Record<Role, Room>> = {
   analyst: room(1, 0),
   backend: room(2, 0),
   designer: room(0, 1),
@@ -45,14 +49,23 @@ export const ROOMS = {
   frontend: room(0, 2),
   qa: room(1, 2),
   devops: room(2, 2, BACK_DOOR),
-} satisfies Partial<Record<Role, Room>>;
+};
 
-/** A role that has a room. */
-export type Tenant = keyof typeof ROOMS;
-export const TENANTS = ROLES.filter((role): role is Tenant => role in ROOMS);
+const unplaced = ROLES.filter((role) => !PLACED[role]);
+const free = times(SIDE ** 2, (index) => room(index % SIDE, Math.floor(index / SIDE))).filter(
+  ({ x, y }) => ![HUB, ...Object.values(PLACED)].some((taken) => taken.x === x && taken.y === y),
+);
+
+/** A role that is not placed above takes the next free room. */
+export const ROOMS = Object.fromEntries(
+  ROLES.map((role) => [role, PLACED[role] ?? free[unplaced.indexOf(role)]]),
+) as Record<Role, Room>;
+
+/** The rooms that no role needs. */
+export const LOUNGES: readonly Room[] = free.slice(unplaced.length);
 
 export interface Seat {
-  member: Member & { role: Tenant };
+  member: Member;
   room: Room;
   spot: Point;
   /** Alone in the room, at the large desk. */
@@ -88,8 +101,8 @@ function wayOut([x, y]: Point, alone: boolean, { inside }: Room): Point[] {
 
 /** A desk for everyone. A department with hires swaps its large desk for rows of small ones. */
 export function seating(staff: readonly Member[]): Seat[] {
-  return TENANTS.flatMap((role) => {
-    const members = staff.filter((member): member is Seat['member'] => member.role === role);
+  return ROLES.flatMap((role) => {
+    const members = staff.filter((member) => member.role === role);
     const alone = members.length === 1;
     return spotsFor(members.length).flatMap((spot, index) => {
       const member = members[index];

@@ -1,5 +1,5 @@
-import { ROLE_INFO } from '../../common/run/roles.ts';
-import { depthAt, HUB, type Room, ROOM_SIZE, ROOMS, type Tenant } from './floor-plan.ts';
+import { ROLE_INFO, type Role } from '../../common/run/roles.ts';
+import { depthAt, HUB, LOUNGES, type Room, ROOM_SIZE, ROOMS } from './floor-plan.ts';
 import {
   bookshelf,
   checklistBoard,
@@ -17,14 +17,17 @@ import { line, moved, rect, times, type Shape } from './shapes.ts';
 import { roundProp, type Prop } from './sprite.ts';
 
 /** What lines a room's walls, and what stands in the open until hires need the floor. */
-const FURNISHINGS: Record<Tenant, (room: Room) => { fixed: Prop[]; loose: Prop[] }> = {
+type Furnishing = (room: Room) => { fixed: Prop[]; loose: Prop[] };
+
+const PLAIN: Furnishing = (room) => ({
+  fixed: [bookshelf(room, [4, 0.05], 1.8, 3, OAK, moved(0, 0, plant('leafy'), 0.45))],
+  loose: [floorPlant(room, [5.4, 2], 0.85, 'spiky')],
+});
+
+const FURNISHINGS: Partial<Record<Role, Furnishing>> = {
   ceo: (room) => ({
     fixed: [bookshelf(room, [3.7, 0.2], 2.1, 1, WALNUT, TROPHY), floorPlant(room, [0.7, 5.3], 0.8, 'tree')],
     loose: [roundProp(room, [5.4, 1.8], 9, GLOBE)],
-  }),
-  analyst: (room) => ({
-    fixed: [bookshelf(room, [4, 0.05], 1.8, 3, OAK, moved(0, 0, plant('leafy'), 0.45))],
-    loose: [floorPlant(room, [5.4, 2], 0.85, 'spiky')],
   }),
   backend: (room) => ({
     fixed: [
@@ -99,9 +102,9 @@ export function hasOuterWall(room: Room, axis: Axis): boolean {
   return inWorld(room, axis === 'x' ? [1, 0] : [0, 1]).includes(0);
 }
 
-export function roomProps(role: Tenant, alone: boolean): Prop[] {
+export function roomProps(role: Role, alone: boolean): Prop[] {
   const [room, colour] = [ROOMS[role], ROLE_INFO[role].colour];
-  const { fixed, loose } = FURNISHINGS[role](room);
+  const { fixed, loose } = (FURNISHINGS[role] ?? PLAIN)(room);
   const partitions = (['x', 'y'] as const).flatMap((axis) => [
     ...(hasOuterWall(room, axis) ? [] : partition(room, axis, 'back', colour)),
     ...partition(room, axis, 'front', colour),
@@ -110,3 +113,10 @@ export function roomProps(role: Tenant, alone: boolean): Prop[] {
 }
 
 export const hubProps = (): Prop[] => [floorPlant(HUB, [0.55, 0.55], 0.9, 'leafy'), coffeeCounter(HUB, [2.6, 0.15])];
+
+export const loungeProps = (): Prop[] =>
+  LOUNGES.flatMap((room) => [
+    floorPlant(room, [0.8, 0.8], 0.9, 'tree'),
+    roundProp(room, [2.2, 3.4], 14, BEANBAG),
+    roundProp(room, [3.8, 2.4], 14, BEANBAG),
+  ]);

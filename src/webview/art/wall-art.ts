@@ -1,4 +1,4 @@
-import type { Tenant } from './floor-plan.ts';
+import type { Role } from '../../common/run/roles.ts';
 import { upright, type Frame } from './iso.ts';
 import { ACCENTS, CHARCOAL, faded, INK, PAPER, WHITE } from './palette.ts';
 import { SCREENS } from './screens.ts';
@@ -52,7 +52,7 @@ type Hanging = readonly [start: number, tiles: number, draw: (width: number) => 
 
 const WINDOW: Hanging = [0.5, 1.9, cityWindow];
 
-const HANGINGS: Partial<Record<Tenant, Hanging[]>> = {
+const HANGINGS: Partial<Record<Role, Hanging[]>> = {
   analyst: [[0.5, 3.1, flowChart]],
   backend: [WINDOW],
   designer: [WINDOW, [3.05, 2.7, moodBoard]],
@@ -60,6 +60,6 @@ const HANGINGS: Partial<Record<Tenant, Hanging[]>> = {
 };
 
 /** What hangs on a room's outer wall. */
-export function wallArt(role: Tenant, room: Frame): Shape {
+export function wallArt(role: Role, room: Frame): Shape {
   return (HANGINGS[role] ?? []).map(([start, tiles, draw]) => upright(room, 'x', [start, 0, 72], tiles, draw));
 }

@@ -1,5 +1,5 @@
-import { ROLE_INFO } from '../../common/run/roles.ts';
-import type { Seat, Tenant } from './floor-plan.ts';
+import { ROLE_INFO, type Role } from '../../common/run/roles.ts';
+import type { Seat } from './floor-plan.ts';
 import {
   blockShadow,
   boundsOf,
@@ -27,7 +27,9 @@ interface Style {
 
 const papers = (frame: Frame): Shape => box(frame, [1.5, 3.3, DESK_TOP, 0.65, 0.5, 3], PAPER);
 
-const STYLES: Record<Tenant, Style> = {
+const PLAIN: Style = { chair: '#4B4766', screens: ['table'], clutter: papers };
+
+const STYLES: Partial<Record<Role, Style>> = {
   ceo: { chair: '#A8483E', screens: ['diagram'], clutter: (frame) => standing(frame, [1.4, 3.7, DESK_TOP], DESK_LAMP) },
   analyst: {
     chair: '#2D8DA3',
@@ -51,10 +53,9 @@ const STYLES: Record<Tenant, Style> = {
     screens: ['list'],
     clutter: (frame) => standing(frame, [1.8, 3.55, DESK_TOP + 1], MAGNIFIER),
   },
-  devops: { chair: '#4B4766', screens: ['table'], clutter: papers },
 };
 
-const woodOf = (role: Tenant): { top: string; legs: string } =>
+const woodOf = (role: Role): { top: string; legs: string } =>
   role === 'ceo' ? { top: '#B0714A', legs: '#7C4A34' } : { top: OAK, legs: '#F3ECE2' };
 
 const SIDE_DESK: Block = [1.1, 1.1, 0, 1, 1.9, DESK_TOP];
@@ -118,7 +119,7 @@ function chair(frame: Frame, [x, y]: Point, colour: string): Shape {
 /** What is behind the member. `showing` replaces the department's usual picture on the main monitor. */
 export function stationBack(seat: Seat, showing?: Screen): Shape {
   const { room, member, alone, spot } = seat;
-  const style = STYLES[member.role];
+  const style = STYLES[member.role] ?? PLAIN;
   const tiles = style.screens.length > 1 ? 1.05 : 1.55;
   const monitors = style.screens.map((usual, index) => {
     const screen = index === 0 || showing === 'off' ? (showing ?? usual) : usual;
@@ -139,7 +140,7 @@ export function stationDesk(seat: Seat): Shape {
   ];
   return [
     table(seat, mainDesk(seat), alone && drawers),
-    alone && [STYLES[member.role].clutter?.(room) ?? false, standing(room, [4.05, 3.5, DESK_TOP], mug())],
+    alone && [(STYLES[member.role] ?? PLAIN).clutter?.(room) ?? false, standing(room, [4.05, 3.5, DESK_TOP], mug())],
     box(room, [spot[0] - 0.45, spot[1] + 0.58, DESK_TOP, 0.9, 0.58, 1.2], '#CFCEDC'),
   ];
 }

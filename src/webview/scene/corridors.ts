@@ -22,7 +22,7 @@ function inOneCorridor([a, b]: [Point, Point]): boolean {
 /** The shortest way from just inside one room's door to just inside another's, in tiles. */
 export function wayBetween(from: Room, to: Room): Point[] {
   const [start, end] = [inWorld(from, from.outside), inWorld(to, to.outside)];
-  // No two places in four corridors are more than two turns apart.
+  // No two places in a grid of corridors are more than two turns apart.
   const turns = [[], ...JUNCTIONS.flatMap((first) => [[first], ...JUNCTIONS.map((second) => [first, second])])];
   const [shortest = []] = turns
     .map((corners) => [start, ...corners, end])

@@ -1,7 +1,8 @@
+import { ROLES, type Role } from '../../common/run/roles.ts';
 import { isAsleep, type Member } from '../../common/run/staff.ts';
 import { isReviewable, type Run } from '../../common/run/state.ts';
 import type { BoardContent, WallContent } from '../art/boards.ts';
-import { type Seat, type Tenant, TENANTS } from '../art/floor-plan.ts';
+import type { Seat } from '../art/floor-plan.ts';
 import { boardContent, wallContent } from './board-contents.ts';
 import { memberStatus, type MemberStatus } from './member-status.ts';
 
@@ -14,7 +15,7 @@ export interface Occupant {
 export interface OfficeModel {
   seats: readonly Seat[];
   occupants: Occupant[];
-  darkRooms: Tenant[];
+  darkRooms: Role[];
   board: BoardContent;
   wall: WallContent;
   planWaits: boolean;
@@ -23,12 +24,12 @@ export interface OfficeModel {
 
 export function officeModel(staff: readonly Member[], seats: readonly Seat[], run?: Run): OfficeModel {
   const occupants = seats.map((seat) => ({ seat, status: memberStatus(seat.member, staff, run) }));
-  const stillUp = (role: Tenant): boolean =>
+  const stillUp = (role: Role): boolean =>
     occupants.some(({ seat, status }) => seat.member.role === role && status.state !== 'asleep');
   return {
     seats,
     occupants,
-    darkRooms: TENANTS.filter((role) => isAsleep(staff, role) && !stillUp(role)),
+    darkRooms: ROLES.filter((role) => isAsleep(staff, role) && !stillUp(role)),
     board: boardContent(run),
     wall: wallContent(run),
     planWaits: run?.status === 'awaiting-plan',

@@ -1,19 +1,10 @@
+import { ROLES, type Role } from '../../common/run/roles.ts';
 import { BOARD_BOUNDS, memoryBoard, statusWall, WALL_BOUNDS } from '../art/boards.ts';
 import { building, lightsOff, WALL_HEIGHT } from '../art/building.ts';
-import {
-  FLOOR_DEPTH,
-  GUIDE_SPOT,
-  HUB,
-  OFFICE_BOUNDS,
-  ROOM_SIZE,
-  ROOMS,
-  type Seat,
-  type Tenant,
-  TENANTS,
-} from '../art/floor-plan.ts';
+import { FLOOR_DEPTH, GUIDE_SPOT, HUB, OFFICE_BOUNDS, ROOM_SIZE, ROOMS, type Seat } from '../art/floor-plan.ts';
 import { standingGomi } from '../art/gomi.ts';
 import { boundsOf } from '../art/iso.ts';
-import { hubProps, roomProps } from '../art/room-props.ts';
+import { hubProps, loungeProps, roomProps } from '../art/room-props.ts';
 import { roundProp, type Prop, type Sprite } from '../art/sprite.ts';
 import { stationShadow } from '../art/workstation.ts';
 import type { OfficeModel } from './office-model.ts';
@@ -21,14 +12,15 @@ import type { OfficeModel } from './office-model.ts';
 /** The building and its furniture, which change only when a desk comes or goes. */
 export interface OfficeSet {
   backdrop: Sprite;
-  props: { role?: Tenant; sprite: Sprite }[];
+  props: { role?: Role; sprite: Sprite }[];
 }
 
 export function officeSet(seats: readonly Seat[]): OfficeSet {
-  const headcount = (role: Tenant): number => seats.filter(({ member }) => member.role === role).length;
-  const groups: { role?: Tenant; key: string; props: Prop[] }[] = [
+  const headcount = (role: Role): number => seats.filter(({ member }) => member.role === role).length;
+  const groups: { role?: Role; key: string; props: Prop[] }[] = [
     { key: 'hub', props: [...hubProps(), roundProp(HUB, GUIDE_SPOT, 13, standingGomi(), 1.12)] },
-    ...TENANTS.map((role) => ({
+    { key: 'lounges', props: loungeProps() },
+    ...ROLES.map((role) => ({
       role,
       key: `${role} ${headcount(role)}`,
       props: roomProps(role, headcount(role) === 1),
@@ -37,7 +29,7 @@ export function officeSet(seats: readonly Seat[]): OfficeSet {
   const shadows = [groups.map(({ props }) => props.map(({ shadow }) => shadow)), seats.map(stationShadow)];
   return {
     backdrop: {
-      key: `building ${TENANTS.map(headcount).join()}`,
+      key: `building ${ROLES.map(headcount).join()}`,
       bounds: { ...OFFICE_BOUNDS, height: OFFICE_BOUNDS.height + 30 },
       draw: () => building(shadows),
       depth: FLOOR_DEPTH,
