@@ -18,6 +18,15 @@ function withoutSandbox() {
   return { PATH };
 }
 
+test("the project's virtual environment leads an agent's PATH, and its npm tools end it", async () => {
+  const programs = ['.venv/bin/python3', 'node_modules/.bin/own-tool', 'node_modules/.bin/uname'];
+  const scripts = Object.fromEntries(programs.map((file) => [file, `#!/bin/sh\necho ${file}`]));
+  const dir = tempDir({ ...scripts, '.venv/pyvenv.cfg': '', '.gitignore': '.venv\nnode_modules\n' });
+  for (const file of programs) fs.chmodSync(path.join(dir, file), 0o755);
+  const run = await withGomi(dir, { VIRTUAL_ENV: '' }).runPlan([task('a')], 'python3; own-tool; uname');
+  expect(run.report).toContain('.venv/bin/python3\nnode_modules/.bin/own-tool\nLinux');
+});
+
 test('a host asks once, however many agents want it, and the answer outlasts the engine', async () => {
   const [liked, other] = await Promise.all([serve(), serve({}, '127.0.0.2')]);
   const gomi = withGomi(tempDir());

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
+import { ENVIRONMENT_NAMES } from '../sandbox/toolchains.ts';
 
 /** A file of one tree, by its path with forward slashes; undefined if there is none. */
 export type ReadFile = (path: string) => Promise<Buffer | undefined>;
@@ -72,7 +73,11 @@ export async function pythonManager(
 /** Python, from `dir`: that of a virtual environment there or at the top, or else the system's. */
 export async function pythonFor(read: ReadFile, dir: string): Promise<string> {
   for (const place of new Set([dir, '.'])) {
-    const marker = await firstPresent(read, place, ['.venv/pyvenv.cfg', 'venv/pyvenv.cfg', 'env/pyvenv.cfg']);
+    const marker = await firstPresent(
+      read,
+      place,
+      ENVIRONMENT_NAMES.map((name) => `${name}/pyvenv.cfg`),
+    );
     if (!marker) continue;
     const environment = path.posix.relative(`/${dir}`, path.posix.join('/', place, marker, '..'));
     return path.join(environment, WINDOWS ? 'Scripts' : 'bin', 'python');

@@ -83,9 +83,24 @@ function pathEntries(env: Environment): string[] {
   return (env.PATH ?? '').split(path.delimiter);
 }
 
-/** The PATH with its links resolved, as a link may lie in a hidden folder: fnm keeps one under /run. */
-export function resolvedPath(env: Environment): string {
-  return [...new Set(pathEntries(env).map((entry) => existingPath(entry) ?? entry))].join(path.delimiter);
+/** Where a Python project usually keeps its virtual environment. */
+export const ENVIRONMENT_NAMES = ['.venv', 'venv', 'env'];
+
+/**
+ * The PATH inside a sandbox. The user's has its links resolved, as a link may lie in a hidden folder: fnm keeps one under
+ * /run. The project's virtual environment leads it unless they have activated another. Its npm tools come last, so that
+ * no package takes the place of an agent's own program.
+ */
+export function innerPath({ env, workspace }: SandboxOptions): string {
+  const own = env.VIRTUAL_ENV
+    ? undefined
+    : ENVIRONMENT_NAMES.map((name) => path.join(workspace, name)).find(isEnvironment);
+  const entries = [
+    ...(own ? [path.join(own, 'bin')] : []),
+    ...pathEntries(env).map((entry) => existingPath(entry) ?? entry),
+    path.join(workspace, 'node_modules/.bin'),
+  ];
+  return [...new Set(entries)].join(path.delimiter);
 }
 
 const SETTINGS_WITH_LOGINS = /^(\.?npmrc|\.?condarc|pip\.conf|credentials\.toml|auth\.(json|toml))$/;

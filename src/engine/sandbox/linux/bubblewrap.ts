@@ -12,7 +12,7 @@ import { serviceHandler } from '../network/loopback-service.ts';
 import { findRegistries, lendSettings } from '../network/registries.ts';
 import { filesIn } from '../real-paths.ts';
 import type { OpenedSandbox, Sandbox, SandboxOptions } from '../sandbox.ts';
-import { resolvedPath } from '../toolchains.ts';
+import { innerPath } from '../toolchains.ts';
 import { makeDoors } from './doors.ts';
 import { listeningPorts } from './listening-ports.ts';
 import { NAMESPACES, OWN_FILES, prepareFileSystem, systemArguments, type FileSystem } from './mounts.ts';
@@ -80,7 +80,7 @@ export async function openBubblewrap(options: SandboxOptions, cleanup: AsyncDisp
   const env = {
     ...allowedEnvironment(options.env),
     ...proxyVariables(FILTER_PORT),
-    PATH: resolvedPath(options.env),
+    PATH: innerPath(options),
     HOME: user,
     PWD: workspace,
   };

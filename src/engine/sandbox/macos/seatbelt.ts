@@ -12,7 +12,7 @@ import { findRegistries, lendSettings } from '../network/registries.ts';
 import { isWithin, makeFolderIn, existingPath } from '../real-paths.ts';
 import type { OpenedSandbox, SandboxOptions } from '../sandbox.ts';
 import { runTool } from '../system-tools.ts';
-import { findCredentials, findToolchains, installedParts, resolvedPath } from '../toolchains.ts';
+import { findCredentials, findToolchains, installedParts, innerPath } from '../toolchains.ts';
 import { seatbeltProfile } from './profile.ts';
 
 const SANDBOX_EXEC = '/usr/bin/sandbox-exec';
@@ -80,7 +80,7 @@ export async function openSeatbelt(options: SandboxOptions, cleanup: AsyncDispos
 
   const allowed = Object.entries(allowedEnvironment(options.env)).filter(([name]) => !CACHE_VARIABLES.has(name));
   const env = {
-    ...movedToCopy({ ...Object.fromEntries(allowed), PATH: resolvedPath(options.env) }, options),
+    ...movedToCopy({ ...Object.fromEntries(allowed), PATH: innerPath(options) }, options),
     ...proxyVariables(filterPort),
     HOME: home,
     TMPDIR: temp,
