@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { isActive, workTasks } from '../../src/common/run/state.ts';
+import { EMPTY_STATE, needsYou, isActive, workTasks } from '../../src/common/run/state.ts';
 import { byTask, task, withGomi } from '../support/engine.ts';
 import { readFiles, tempDir } from '../support/files.ts';
 import { processesRunning } from '../support/running.ts';
@@ -182,7 +182,7 @@ test('a request on an open proposal builds on it', async () => {
   expect(readFiles(dir)).toEqual({ log: 'a\na-1\n' });
 });
 
-test('the detected check is confirmed once, and can be edited', async () => {
+test('the detected check is confirmed once, also for two runs at once, and can be edited', async () => {
   const engine = await withGomi(tempDir({ 'package.json': '{"scripts": {"test": "exit 1"}}' })).connect();
   await engine.call('settings.change', { trusted: true });
   const start = async () => {
@@ -197,10 +197,13 @@ test('the detected check is confirmed once, and can be edited', async () => {
       })
     ).runId;
   };
-  const runId = await start();
-  const [question] = (await engine.until(runId, (run) => run.questions.length)).questions;
+  const [runId, beside] = [await start(), await start()];
+  const asking = await Promise.all([runId, beside].map((id) => engine.until(id, (run) => run.questions.length)));
+  expect(needsYou({ ...EMPTY_STATE, runs: Object.fromEntries(asking.entries()) })).toHaveLength(1);
+  const [question] = asking[0]!.questions;
   expect(question).toMatchObject({ kind: 'check', suggestion: 'npm test' });
   await engine.call('question.answer', { runId, questionId: question!.id, answer: 'ls a' });
   expect((await engine.until(runId, ended)).check).toMatchObject({ command: 'ls a', status: 'passed' });
+  expect((await engine.until(beside, ended)).check).toMatchObject({ command: 'ls a', status: 'passed' });
   expect((await engine.until(await start(), ended)).check).toMatchObject({ command: 'ls a', status: 'passed' });
 });

@@ -165,10 +165,19 @@ export type Need =
   | { kind: 'plan'; run: Run }
   | { kind: 'proposal'; run: Run };
 
+export const openQuestionsOf = ({ runs }: WorkspaceState): Question[] =>
+  Object.values(runs).flatMap(({ questions }) => questions);
+
+/** The check belongs to the workspace. Runs that ask for it at once show one question, and share its answer. */
+export const asksTheSame = (a: Question, b: Question): boolean =>
+  a.id === b.id || (a.kind === 'check' && b.kind === 'check' && a.suggestion === b.suggestion);
+
 /** Everything that waits for the user, oldest run first. */
 export function needsYou(state: WorkspaceState): Need[] {
+  const all = openQuestionsOf(state);
+  const isFirst = (question: Question): boolean => all.find((other) => asksTheSame(question, other)) === question;
   return Object.values(state.runs).flatMap((run): Need[] => [
-    ...run.questions.map((question): Need => ({ kind: 'question', run, question })),
+    ...run.questions.filter(isFirst).map((question): Need => ({ kind: 'question', run, question })),
     ...(run.status === 'awaiting-plan' ? [{ kind: 'plan' as const, run }] : []),
     ...(isReviewable(run) ? [{ kind: 'proposal' as const, run }] : []),
   ]);

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Question } from '../../common/run/events.ts';
+import { asksTheSame, openQuestionsOf } from '../../common/run/state.ts';
 import type { EventLog } from './event-log.ts';
 
 export interface Questions {
@@ -38,13 +39,14 @@ export function openQuestions(log: EventLog): Questions {
     },
     answer(runId, questionId, answer) {
       const question = log.run(runId).questions.find(({ id }) => id === questionId);
-      const resolve = waiting.get(questionId);
-      if (!question || !resolve) throw new Error('That question has been answered or withdrawn.');
+      if (!question || !waiting.has(questionId)) throw new Error('That question has been answered or withdrawn.');
       const isPermission = question.kind === 'host' || question.kind === 'command';
       if (isPermission && !question.options.includes(answer))
         throw new Error(`Answer ${question.options.join(' or ')}.`);
-      waiting.delete(questionId);
-      resolve(answer);
+      for (const { id } of openQuestionsOf(log.state()).filter((other) => asksTheSame(question, other))) {
+        waiting.get(id)?.(answer);
+        waiting.delete(id);
+      }
     },
   };
 }

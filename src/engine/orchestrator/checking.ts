@@ -26,6 +26,9 @@ export async function settleCheck({ office, runId, mandate, signal }: Checker): 
   const read = withEnvironments(office.workspace, (path) => changes.read(snapshot, path));
   const detected = await detectCheck(read, await changes.files());
   if (!detected) return null;
+  // The user may have told another run meanwhile.
+  const { check: told } = log.state().settings;
+  if (told !== undefined) return told;
   if (mandate.trust) {
     log.append(runId, { type: 'check.chosen', command: detected });
     return detected;
