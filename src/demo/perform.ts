@@ -30,16 +30,15 @@ export async function perform(taskId: string, prompt: string, stage: Stage): Pro
 }
 
 async function plan(prompt: string, { callTool }: Stage): Promise<object> {
-  const answer = (reason: string): object => ({ answer: `This is the scripted demo. ${reason} ${CONNECT_A_MODEL}` });
   const manifest = await callTool('read', 'Look for package.json', () => textOf('package.json'));
   if (!manifest.includes(`"${SAMPLE_NAME}"`))
-    return answer('It knows only the sample app, so it proposes nothing here.');
-  if (existsSync('src/due.js')) return answer('Its one change, due dates, is already made.');
+    throw new Error(`it is a script for the sample app, and can do nothing in this project. ${CONNECT_A_MODEL}`);
+  if (existsSync('src/due.js')) throw new Error(`its one change, due dates, is already made. ${CONNECT_A_MODEL}`);
 
   // The prompt lists the departments that are awake.
   const awake = WORKER_ROLES.filter((role) => prompt.includes(`- ${role}: `));
   const writer = awake.find((role) => !ROLE_INFO[role].readOnly);
-  if (!writer) return { answer: 'Everyone who could make the change is asleep. Wake a department and ask again.' };
+  if (!writer) throw new Error('everyone who could make the change is asleep. Wake a department and ask again.');
   return {
     summary: `The demo has one script, whatever you ask: "${DEMO_REQUEST}"`,
     tasks: SCRIPT.map(({ id, role, title, prompt: brief, dependsOn }) => ({

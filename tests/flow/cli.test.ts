@@ -63,11 +63,14 @@ test('with no model, the demo changes the sample app and passes its tests', asyn
   expect(run.files).toHaveLength(7);
   await gomi.cli('apply', run.runId);
   expect(readFiles(dir)['src/api.js']).toContain('isOverdue');
-  expect(await gomi.json('run', 'Again', '--yes')).toMatchObject({ status: 'answered', files: [] });
+  expect(await gomi.json('run', 'Again', '--yes')).toMatchObject({
+    exitCode: 1,
+    error: expect.stringContaining('already made'),
+  });
 });
 
-test('on any other project, the demo proposes nothing and says how to connect a model', async () => {
+test('on any other project, the demo fails and says how to connect a model', async () => {
   const run = await withGomi(tempDir(SHOP)).json('run', SHOP_REQUEST);
-  expect(run).toMatchObject({ status: 'answered', files: [], check: 'none', exitCode: 0 });
-  expect(run.report).toContain('gomi config connect');
+  expect(run).toMatchObject({ status: 'failed', files: [], check: 'none', exitCode: 1 });
+  expect(run.error).toContain('gomi config connect');
 });

@@ -132,6 +132,8 @@ function stepInRun({ staff }: WorkspaceState, run: Run): Step | undefined {
 }
 
 function stepAfter(run: Run, info: EngineInfo): Step {
+  if (run.demo && run.status === 'failed' && !run.plan)
+    return { text: 'The demo knows one request, on the sample project. Anything else needs a model.', action: CONNECT };
   if (run.status === 'failed')
     return { text: 'The run failed and wrote nothing. Fix the cause that it names, then send it again.' };
   if (run.reminders.length > 0) return { text: `The change is applied. Now run: ${run.reminders.join('; ')}` };
