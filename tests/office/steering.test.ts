@@ -4,6 +4,7 @@ import path from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { dist } from '../../scripts/repository.ts';
 import { connectEngine } from '../../src/client/connect.ts';
+import { REVIEW_TASK } from '../../src/common/run/plan.ts';
 import { byTask, task } from '../support/engine.ts';
 import { startFakeModel, type ModelRequest, type Reply } from '../support/fake-model.ts';
 import { writeFiles } from '../support/files.ts';
@@ -69,7 +70,7 @@ async function inTask(title: string, action: string) {
   await taskRow(title).getByRole('button', { name: action, exact: true }).click();
 }
 
-async function startCommands(request: string, tasks: unknown[], lines: Record<string, string>) {
+async function startCommands(request: string, tasks: unknown[], lines: Record<string, string>, criteria?: string[]) {
   const engine = await connectEngine({ install: dist, dir, env: ide.env });
   const options = { route: { name: 'command' as const, command: byTask(lines) } };
   await engine.call('run.start', {
@@ -77,7 +78,7 @@ async function startCommands(request: string, tasks: unknown[], lines: Record<st
     origin: 'cli',
     trust: true,
     acceptPlan: true,
-    plan: JSON.stringify({ tasks }),
+    plan: JSON.stringify({ tasks, criteria }),
     options,
   });
   engine.close();
@@ -245,12 +246,21 @@ test('a second run does not push the first aside, and can be cancelled', async (
   await textOf(office.frame.locator('.run-heading')).toContain('Cancelled');
 });
 
+test('a criterion that QA finds unmet is on the card, not only in the folded report', async () => {
+  const verdicts = [{ criterion: 1, met: false, reason: 'no wings' }];
+  const lines = { one: 'touch one', two: 'touch two', [REVIEW_TASK]: `echo '${JSON.stringify({ verdicts })}'` };
+  await startCommands('Make pigs fly', [task('one'), task('two', 'frontend')], lines, ['Pigs fly']);
+  await textOf(office.proposal).toMatch(/QA finds these not met\s+Pigs fly: no wings/);
+});
+
 test('a hire gets a desk and a sleeper goes dark, and both outlast the engine', async () => {
   const pane = await findPane(ide);
   await pane.button('Hire').click();
   await pane.frame.getByRole('group', { name: 'Hire into a department' }).getByRole('button', { name: 'QA' }).click();
   await office.button(/^QA 2\. Available/).waitFor();
   await office.button(/^Designer\./).click();
+  const routes = office.frame.getByRole('combobox', { name: /^Route/ }).locator('option');
+  await expect.poll(() => routes.allTextContents()).toContain('Ollama (not set up)');
   await office.button('Sleep').click();
   await office.button(/^Designer\. Asleep/).waitFor();
   await expectAccessible(pane, office);

@@ -168,7 +168,10 @@ test('unsaved typing reaches the agent and survives the apply, which Ctrl+Z take
   await press('Control+Z');
   await expect.poll(text).toMatch(/early late line 1.*line 8/);
   expect([await unsaved.count(), it.disk('typed.txt')]).toEqual([1, numbered(8)]);
-  await ide.command('File: Revert File');
+  await press('Control+Y');
+  await it.toast('Not saved yet').getByRole('button', { name: 'Save' }).click();
+  await expect.poll(() => it.disk('typed.txt')).toMatch(/^early late line 1[^]*agent/);
+  await unsaved.waitFor({ state: 'detached' });
   await ide.command('View: Close All Editors');
 });
 

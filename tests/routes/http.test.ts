@@ -1,6 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { execa } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
+import { dist } from '../../scripts/repository.ts';
 import { laneFor } from '../../src/engine/relay/lanes.ts';
 import { task } from '../support/engine.ts';
 import { startFakeModel } from '../support/fake-model.ts';
@@ -154,6 +156,38 @@ test('from a terminal: find, give a key, fail, connect, and be examined', async 
   expect(fs.statSync(path.join(gomi.env.GOMI_HOME, 'keys.json')).mode & 0o777).toBe(0o600);
   await gomi.cli('config', 'key', model.url, '--unset');
   expect(readFiles(gomi.env.GOMI_HOME)['keys.json']).not.toContain(key);
+});
+
+test('at a terminal, connect asks again for a bad URL, hides the key, and takes a model that no list offers', async () => {
+  const key = 'made-up-typed-key';
+  const model = await fakeModel(() => ({ text: 'ready' }));
+  const url = await serve(async ({ method, headers: { authorization = '' } }, response, body) => {
+    if (method === 'GET') return response.writeHead(404).end();
+    const answer = await fetch(`${model.url}/chat/completions`, {
+      method,
+      headers: { authorization },
+      body: JSON.stringify(body),
+    });
+    response.writeHead(200, { 'content-type': answer.headers.get('content-type')! }).end(await answer.text());
+  });
+  const { env, dir } = product();
+  const command = `'${dist.launcher}' config connect openai-compatible-api`;
+  const terminal = execa('script', ['-qec', command, '/dev/null'], { env, cwd: dir, extendEnv: false });
+  let screen = '';
+  terminal.stdout.on('data', (chunk) => (screen += chunk));
+  for (const [prompt, typed] of [
+    [/Endpoint \(/, 'nonsense'],
+    [/cannot be the endpoint[^]*Endpoint \(/, url],
+    [/Key \(Enter for none\)/, key],
+    [/give a model's name/, 'unlisted'],
+  ] as const) {
+    await expect.poll(() => screen).toMatch(prompt);
+    terminal.stdin.write(`${typed}\r`);
+  }
+  await terminal;
+  expect(screen).toContain('answered “ready”');
+  expect(screen).not.toContain(key);
+  expect(model.requests[0]).toMatchObject({ body: { model: 'unlisted' }, headers: { authorization: `Bearer ${key}` } });
 });
 
 test('a refusal narrows the lane to the requests that were taken, and answers widen it again', async () => {

@@ -2,7 +2,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { startFakeModel } from '../support/fake-model.ts';
 import { tempDir } from '../support/files.ts';
 import { startIde } from '../support/ide.ts';
-import { openPane } from '../support/office.ts';
+import { findTab, openPane } from '../support/office.ts';
 import { fakeOllama } from './support.ts';
 
 test('the page finds Ollama, takes a key that it never sees, and connects only what has answered', async () => {
@@ -15,8 +15,13 @@ test('the page finds Ollama, takes a key that it never sees, and connects only w
   const noKeyring = `unix:path=${tempDir()}/none`;
   const ide = await startIde(tempDir({ 'a.txt': '' }), {
     env: { OLLAMA_HOST: ollama.url, DBUS_SESSION_BUS_ADDRESS: noKeyring },
+    settings: { 'workbench.startupEditor': undefined },
   });
   onTestFinished(() => ide.stop());
+  // A folder that is new to Gomi opens on the office.
+  const tab = await findTab(ide);
+  await tab.button(/^Route: Demo/).waitFor();
+  await ide.command('View: Close All Editors');
   const pane = await openPane(ide);
   await pane.frame.evaluate(`addEventListener('message', ({ data }) => (window.heard += JSON.stringify(data)))`);
   await pane.region('Gomi Guide').getByRole('button', { name: 'Connect a model' }).click();

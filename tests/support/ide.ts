@@ -95,6 +95,7 @@ export async function startIde(dir: string, options: IdeOptions = {}) {
   const settings = {
     ...(trusted && { 'security.workspace.trust.enabled': false }),
     'security.workspace.trust.startupPrompt': 'never',
+    'workbench.startupEditor': 'none',
     // The terminal's text is in the page only without a GPU renderer.
     'terminal.integrated.gpuAcceleration': 'off',
     ...options.settings,

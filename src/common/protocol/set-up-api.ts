@@ -1,6 +1,6 @@
 // The engine's methods for setting up models. They change the user's settings, which hold for every workspace.
 import { z } from 'zod';
-import type { RouteChoice, SetUp, Trial } from './set-up.ts';
+import type { ListedRoute, SetUp, Trial } from './set-up.ts';
 import { httpUrlSchema, nameSchema } from '../routes/user-settings-schema.ts';
 
 /** A route, with an endpoint or a model in the place of the saved ones. An empty model is the agent's own choice. */
@@ -34,7 +34,7 @@ export const SET_UP_METHODS = {
 
 export interface SetUpResults {
   'setUp.status': SetUp;
-  'setUp.routes': RouteChoice[];
+  'setUp.routes': ListedRoute[];
   'setUp.models': string[];
   'setUp.test': Trial;
   'setUp.connect': Trial;

@@ -5,6 +5,11 @@ export interface RouteChoice extends Pick<RouteDefinition, 'title' | 'runner' | 
   name: string;
 }
 
+export interface ListedRoute extends RouteChoice {
+  /** Why it cannot run yet, as far as that shows without asking a server. */
+  lacks?: string;
+}
+
 export interface RouteStatus extends RouteChoice {
   /** `connected`: a run may use it. `found`: it is installed or running. `blocked`: a policy forbids it. */
   state: 'connected' | 'found' | 'missing' | 'blocked';

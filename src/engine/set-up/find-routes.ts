@@ -1,8 +1,9 @@
 // What set-up finds on this machine.
 import { messageOf } from '../../common/text/errors.ts';
-import { COMMAND_ROUTE, PROVIDERS } from '../../common/routes/routes.ts';
-import type { KeyStatus, RouteChoice, RouteStatus, SetUp } from '../../common/protocol/set-up.ts';
+import { COMMAND_ROUTE, PROVIDERS, transportOf } from '../../common/routes/routes.ts';
+import type { KeyStatus, ListedRoute, RouteChoice, RouteStatus, SetUp } from '../../common/protocol/set-up.ts';
 import { plural } from '../../common/text/text.ts';
+import { transportIsOff } from '../../models/model-endpoint.ts';
 import { keysFile, storedKeys } from '../../settings/key-store.ts';
 import { defaultRouteName, resolveRoute, routeNames, type ResolvedRoute } from '../../settings/resolve-route.ts';
 import { readUserSettings, userSettingsFile, type UserSettings } from '../../settings/user-settings.ts';
@@ -14,7 +15,7 @@ import { listModels } from './list-models.ts';
 type Client = Pick<AgentSetting, 'install' | 'env'>;
 
 /** Without the route's variables, command and query, which may hold secrets. */
-export const choiceOf = ({ name, title, runner, api, endpoint, model }: ResolvedRoute): RouteChoice => ({
+const choiceOf = ({ name, title, runner, api, endpoint, model }: ResolvedRoute): RouteChoice => ({
   name,
   title,
   runner,
@@ -22,6 +23,32 @@ export const choiceOf = ({ name, title, runner, api, endpoint, model }: Resolved
   endpoint: endpoint?.replace(/\?.*/, ''),
   model,
 });
+
+export function listRoutes(env: Client['env']): ListedRoute[] {
+  const settings = readUserSettings(env);
+  return routeNames(settings).map((name) => {
+    const route = resolveRoute(name, settings, env);
+    return { ...choiceOf(route), lacks: lackOf(route, settings, env) };
+  });
+}
+
+function lackOf(route: ResolvedRoute, settings: UserSettings, env: Client['env']): string | undefined {
+  const { name, title, api, endpoint, model } = route;
+  const transport = transportOf(route);
+  if (!transport) return undefined;
+  try {
+    requirePermitted(route, settings);
+  } catch (error) {
+    return messageOf(error);
+  }
+  if (settings.transports[transport] === false) return transportIsOff(transport, title);
+  const missing = name !== COMMAND_ROUTE && (route.command || !api) && notInstalled(route, env);
+  if (missing) return missing;
+  // Only OMP knows whether it is signed in, and it is slow to ask.
+  const isWhole =
+    api === 'omp' ? name in settings.routes || name === settings.defaultRoute : !api || (endpoint && model);
+  return isWhole ? undefined : `${title} has not been connected yet.`;
+}
 
 export async function findSetUp(client: Client): Promise<SetUp> {
   const { env } = client;

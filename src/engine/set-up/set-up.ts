@@ -17,7 +17,7 @@ import type { Office } from '../tasks/office.ts';
 import { requirePermitted } from '../policy/admission.ts';
 import { secrets } from '../secrets/secrets.ts';
 import type { Caller, Handlers } from '../server/handlers.ts';
-import { choiceOf, findSetUp, placeName } from './find-routes.ts';
+import { findSetUp, listRoutes, placeName } from './find-routes.ts';
 import { listModels } from './list-models.ts';
 
 /** Long enough for Ollama to load a large model. */
@@ -110,10 +110,7 @@ export function setUpHandlers(office: Office): Handlers<keyof typeof SET_UP_METH
   const { install } = office;
   return {
     'setUp.status': (_, { env }) => findSetUp({ install, env }),
-    'setUp.routes'(_, { env }) {
-      const settings = readUserSettings(env);
-      return routeNames(settings).map((name) => choiceOf(resolveRoute(name, settings, env)));
-    },
+    'setUp.routes': (_, { env }) => listRoutes(env),
     'setUp.models'(draft, { env }) {
       const settings = withDraft(draft, env);
       return listModels(resolveRoute(draft.route, settings, env), settings, { install, env });

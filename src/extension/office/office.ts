@@ -6,6 +6,7 @@ import { readyEngine, type Engines } from '../folders/engines.ts';
 import type { FolderEngine } from '../folders/folder-engine.ts';
 import { setUpCalls } from '../folders/set-up-engine.ts';
 import { registerCommands } from '../window/messages.ts';
+import { allTabs } from '../window/open-files.ts';
 import { registerSetUp } from '../commands/set-up.ts';
 import { registerErrands } from './errands.ts';
 import { createHub, type Backend } from './hub.ts';
@@ -25,14 +26,14 @@ export function registerOffice(context: vscode.ExtensionContext, engines: Engine
   registerSetUp(context, engines, { call: callSetUp, open: () => views.goTo('set-up'), refresh: () => hub.refresh() });
   registerErrands(context, engines, hub, views);
 
-  /** The sample project opens on the office, once. Any other folder opens as the user left it. */
+  /** A folder with no runs opens on the office, once. After that it opens as the user left it. */
   async function welcome({ info, state }: FolderEngine): Promise<void> {
-    if (!info?.demoRequest || Object.keys(state.runs).length > 0 || context.workspaceState.get(WELCOMED)) return;
+    if (!info || Object.keys(state.runs).length > 0 || context.workspaceState.get(WELCOMED)) return;
     await context.workspaceState.update(WELCOMED, true);
-    await views.openPane();
-    // The first webview installs their service worker, and a second that starts meanwhile can stay blank.
-    await views.firstPage;
-    views.openTab();
+    if (info.demoRequest) {
+      await views.openPane();
+      views.openTab();
+    } else if (hub.onScreen().length === 0 && allTabs().length === 0 && !hasOwnStartupEditor()) views.openTab(true);
   }
 
   registerCommands(context, {
@@ -64,6 +65,11 @@ export function registerOffice(context: vscode.ExtensionContext, engines: Engine
       });
     }),
   );
+}
+
+function hasOwnStartupEditor(): boolean {
+  const setting = vscode.workspace.getConfiguration('workbench').inspect('startupEditor');
+  return (setting?.workspaceValue ?? setting?.globalValue) !== undefined;
 }
 
 function connectionOf(engine: FolderEngine | undefined): Connection {

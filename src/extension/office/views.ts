@@ -12,8 +12,6 @@ const RESTORE_MS = 2000;
 export interface Views {
   openTab(preserveFocus?: boolean): void;
   openPane(): PromiseLike<unknown>;
-  /** Settles once a page has run in this window. */
-  firstPage: Promise<void>;
   /** Takes the user to a place: on the page that has it, or else in the pane. */
   goTo(place: Place): Promise<void>;
 }
@@ -51,16 +49,12 @@ export function registerViews(context: vscode.ExtensionContext, hub: Hub): Views
   const files = vscode.Uri.joinPath(context.extensionUri, 'webview');
   let tab: vscode.WebviewPanel | undefined;
   let restoreTimer: NodeJS.Timeout | undefined;
-  const firstPage = Promise.withResolvers<void>();
 
   function load(view: vscode.WebviewView | vscode.WebviewPanel, surface: Surface): PageLink {
     const { webview } = view;
     const link = hub.connect(surface, (message) => void webview.postMessage(message));
     webview.options = { enableScripts: true, enableForms: false, localResourceRoots: [files] };
-    webview.onDidReceiveMessage((message) => {
-      firstPage.resolve();
-      void link.receive(message);
-    });
+    webview.onDidReceiveMessage((message) => void link.receive(message));
     webview.html = pageHtml(webview, files, surface);
     link.setVisible(view.visible);
     view.onDidDispose(() => link.dispose());
@@ -124,7 +118,6 @@ export function registerViews(context: vscode.ExtensionContext, hub: Hub): Views
   return {
     openTab,
     openPane,
-    firstPage: firstPage.promise,
     async goTo(place) {
       const inPane = PANE_PLACES.includes(place) && hub.onScreen().includes('pane');
       if (tab?.visible && !inPane) tab.reveal();

@@ -12,10 +12,11 @@ import {
   sendRequest,
   warmUp,
 } from '../../app/actions.ts';
-import { liveRun, useInfo, useOffice } from '../../app/store.ts';
+import { liveRun, useOffice } from '../../app/store.ts';
 import { useLoaded } from '../../app/use-loaded.ts';
 import { attach, attachImages, Attachments } from './attachments.tsx';
 import { Button, isEnter, usePlace } from '../parts/controls.tsx';
+import { Chips } from './chips.tsx';
 import { mentionAt } from './mention.ts';
 
 const MAX_MATCHES = 8;
@@ -182,7 +183,7 @@ export function Composer(): ReactNode {
             <span className="wide-only">New conversation</span>
           </Button>
         )}
-        <RouteHint follows={followed?.id} />
+        <Chips follows={followed?.id} />
         <Button ref={sendButton} kind="done" icon={ArrowUp} label="Send to CEO" disabled={!draft.trim()} onPress={send}>
           <span>
             Send<span className="wide-only"> to CEO</span>
@@ -190,16 +191,5 @@ export function Composer(): ReactNode {
         </Button>
       </div>
     </section>
-  );
-}
-
-function RouteHint({ follows }: { follows?: string }): ReactNode {
-  const info = useInfo();
-  const perMember = useOffice((office) => office.state.staff.some(({ route }) => route));
-  return (
-    <small className="route-hint">
-      {follows && `Follows request ${follows} · `}
-      {perMember ? 'Route per member' : info?.routeLabel}
-    </small>
   );
 }

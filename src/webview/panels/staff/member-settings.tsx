@@ -1,5 +1,6 @@
 import { Moon, Sun, UserMinus } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
+import type { ListedRoute } from '../../../common/protocol/set-up.ts';
 import { COMMAND_ROUTE, type Route, routeTitle } from '../../../common/routes/routes.ts';
 import { isHead, type Member } from '../../../common/run/staff.ts';
 import { call, show } from '../../app/actions.ts';
@@ -26,13 +27,21 @@ export function MemberSettings({ member }: { member: Member }): ReactNode {
   const { value: routes = [] } = useLoaded(fallback ?? '', () => call('setUp.routes', {}));
   // The member's own is there before the list is, and also if it has been taken out of the settings.
   const own = member.route?.name;
-  const choices =
+  const choices: Pick<ListedRoute, 'name' | 'title' | 'model' | 'lacks'>[] =
     !own || routes.some((known) => known.name === own)
       ? routes
-      : [...routes, { name: own, title: routeTitle(own), model: undefined }];
+      : [
+          ...routes,
+          {
+            name: own,
+            title: routeTitle(own),
+            lacks: routes.length > 0 ? 'It is no longer in your settings.' : undefined,
+          },
+        ];
   const [name, setName] = useState(member.name);
   const [instructions, setInstructions] = useState(member.instructions);
   const [routeName, setRouteName] = useState(member.route?.name ?? '');
+  const lacks = choices.find((choice) => choice.name === routeName)?.lacks;
   const [command, setCommand] = useState(member.route?.command ?? '');
   const route: Route | null =
     routeName === COMMAND_ROUTE ? { name: routeName, command: command.trim() } : routeName ? { name: routeName } : null;
@@ -54,11 +63,16 @@ export function MemberSettings({ member }: { member: Member }): ReactNode {
           {choices.map((choice) => (
             <option key={choice.name} value={choice.name}>
               {choice.title}
-              {choice.model && ` (${choice.model})`}
+              {choice.lacks ? ' (not set up)' : choice.model && ` (${choice.model})`}
             </option>
           ))}
         </select>
       </label>
+      {lacks && (
+        <p className="muted" role="status">
+          {lacks}
+        </p>
+      )}
       <div className="buttons">
         <Button kind="link" onPress={() => show('set-up')}>
           Connect a model
