@@ -1,3 +1,12 @@
+// Rules for all art in this folder:
+// - Draw in code, with no bitmaps or asset packs. The panels turn the shapes into SVG, and the scene paints them.
+// - Light comes from the upper left: use `lit` and `shaded`, and let shadows fall to the right.
+// - The office keeps its warm colours in every theme. Each room has one hue and its own props.
+// - A state is a shape plus a colour, the same everywhere (state-icon.tsx). Amber means "needs you" and nothing else.
+// - Decoration shows no tick, figure or chart that could be read as a result.
+// - Outer walls are tall, partitions are low glass, and fronts are open. Lines and walks follow the corridors.
+// - Name plates and bubbles are DOM text.
+
 /** Drawings are plain data, so that the scene's canvas and the panels' SVG show the same art. */
 export type Shape = Outline | Lettering | Group | readonly Shape[] | false;
 
