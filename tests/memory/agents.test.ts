@@ -131,13 +131,7 @@ test('the bundled agent searches and writes notes, and an important one reaches 
     about('biller', 'Fix the invoice', 'frontend'),
     about('porter', 'Fix the login', 'database'),
   ];
-  const { runId } = await engine.call('run.start', {
-    request: 'Do it',
-    origin: 'cli',
-    trust: true,
-    acceptPlan: true,
-    plan: JSON.stringify({ tasks }),
-  });
+  const runId = await engine.startPlan(tasks);
   const run = await engine.until(runId, (now) => !isActive(now));
 
   const last = (id: string) => model.requests.findLast(({ prompt }) => prompt.includes(`Your task (${id})`))!;

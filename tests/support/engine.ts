@@ -64,14 +64,15 @@ export function withGomi(dir: string, extraEnv = {}) {
           await expect.poll(async () => Boolean(isReady(await run(runId))), { message: String(isReady) }).toBe(true);
           return run(runId);
         },
-        async startPlan(tasks: unknown[], command: string, options = {}) {
+        /** With no command, on the default route. */
+        async startPlan(tasks: unknown[], command?: string, options = {}) {
           const { runId } = await engine.call('run.start', {
             request: 'Do it',
             origin: 'cli',
             trust: true,
             acceptPlan: true,
             plan: JSON.stringify({ tasks }),
-            options: { route: { name: 'command', command }, ...options },
+            options: { route: command === undefined ? undefined : { name: 'command', command }, ...options },
           });
           return runId;
         },
