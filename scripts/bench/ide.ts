@@ -26,7 +26,8 @@ import { readManifest } from '../build/overlay.ts';
 import { cacheDir, dist } from '../repository.ts';
 import { medians, type Bench } from './measure.ts';
 
-const WARM_UPS = 3;
+/** How long each stays open. A first window needs some seconds to fill the browser's cache of compiled code. */
+const WARM_UPS_MS = [7000, 1500];
 const ROUNDS = 5;
 const SETTLE_MS = 12_000;
 const IDLE_MS = 10_000;
@@ -202,7 +203,7 @@ export const bench: Bench = async () => {
   try {
     const idle: Awaited<ReturnType<typeof idleCost>>[] = [];
     for (const contender of both) {
-      for (let round = 1; round < WARM_UPS; round++) await launch(contender, () => sleep(1500));
+      for (const stay of WARM_UPS_MS) await launch(contender, () => sleep(stay));
       await launch(contender, async () => idle.push(await idleCost(contender)));
     }
     const [start = Number.NaN, stockStart = Number.NaN] = await medians(

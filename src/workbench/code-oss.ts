@@ -33,9 +33,9 @@ export async function loadCodeOss(install: Install, dir: string): Promise<CodeOs
   globalThis.console = new Console(createWriteStream(log, { fd: openLogFile(log, { fresh: true }) }));
   keepLogShort(log);
 
-  // An import of `http` reads whatever it lists, and these three would load a whole HTTP client for nothing.
+  // An import of `http` reads all that it exports, and these three would load a whole HTTP client for nothing.
   for (const name of ['WebSocket', 'CloseEvent', 'MessageEvent'])
-    Object.defineProperty(process.getBuiltinModule('node:http'), name, { enumerable: false });
+    Object.defineProperty(process.getBuiltinModule('node:http'), name, { value: undefined });
   setTimeout(giveBackMemory, STARTED_MS).unref();
 
   // Without this variable, importing the module starts upstream's own listener.

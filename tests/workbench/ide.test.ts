@@ -120,6 +120,7 @@ test('has started no agent host, and has made no outside request', () => {
   expect(ide.requests.length).toBeGreaterThan(10);
   expect(ide.requests.filter((url) => !isLocal(url))).toEqual([]);
   expect(proxy.asked).toEqual([]);
+  expect(fs.globSync('.cache/Microsoft/**/deviceid', { cwd: ide.env.HOME })).toEqual([]);
 });
 
 test('leaves no extension host, watcher or terminal behind when the server stops', async () => {
