@@ -4,7 +4,6 @@
 
 /** Holds the version of the browser that has the whole code. Another version discards it. */
 const STORED_BY = 'gomi.compiledCode';
-const STARTED = 'code/didLoadExtensions';
 /** Time to open a file, so that the editor's code is stored too. */
 const SETTLE_MS = 4000;
 
@@ -18,7 +17,8 @@ async function loadInFrame(folder: URL): Promise<void> {
   frame.remove();
 }
 
-async function store(folder: URL): Promise<void> {
+/** Call once the window has started. `folder` is the address of the workbench's script, less its name. */
+export async function keepCompiledCode(folder: URL): Promise<void> {
   const browser = await (navigator as ChromiumNavigator).userAgentData?.getHighEntropyValues(['uaFullVersion']);
   const script = new URL('workbench.js', folder);
   const [load] = performance.getEntriesByName(script.href) as PerformanceResourceTiming[];
@@ -33,13 +33,4 @@ async function store(folder: URL): Promise<void> {
   }
   await loadInFrame(folder);
   localStorage.setItem(STORED_BY, browser.uaFullVersion);
-}
-
-/** `folder` is the address of the workbench's script, less its name. */
-export function keepCompiledCode(folder: URL): void {
-  new PerformanceObserver((marks, observer) => {
-    if (marks.getEntriesByName(STARTED).length === 0) return;
-    observer.disconnect();
-    store(folder).catch(console.warn);
-  }).observe({ type: 'mark' });
 }

@@ -11,6 +11,8 @@ import {
 import { keepCompiledCode } from './compiled-code.ts';
 
 const RECONNECT_MS = 2000;
+/** Work that waits for the start goes ahead after this long, in case the start is waiting for it. */
+const START_MS = 3000;
 
 const errands: unknown[] = [];
 /** Only the latest asker is kept, because an earlier one belongs to an extension host that has been restarted. */
@@ -96,7 +98,19 @@ Object.assign(globalThis, {
   ],
 });
 
-keepCompiledCode(new URL('.', (document.currentScript as HTMLScriptElement).src));
+const started = new Promise<void>((resolve) => {
+  new PerformanceObserver((marks, observer) => {
+    if (marks.getEntriesByName('code/didLoadExtensions').length === 0) return;
+    observer.disconnect();
+    resolve();
+  }).observe({ type: 'mark' });
+});
+// The overlay has the workbench wait for this before it lists the installed extensions.
+Object.assign(globalThis, {
+  gomiAfterStart: Promise.race([started, new Promise((resolve) => setTimeout(resolve, START_MS))]),
+});
+const folder = new URL('.', (document.currentScript as HTMLScriptElement).src);
+started.then(() => keepCompiledCode(folder)).catch(console.warn);
 
 if (location.hash.startsWith(ERRAND_FRAGMENT)) {
   const json = location.hash.slice(ERRAND_FRAGMENT.length);
