@@ -6,7 +6,7 @@ import { newPlaceholder, redact } from '../../privacy/redact.ts';
 import { allowedCommands, setAllowedCommands } from './allowed-commands.ts';
 import { reviewAndWrite } from './edit-review.ts';
 import { refuseExcluded, withoutExcluded, withoutGuessed } from './excluded-files.ts';
-import type { Context, FileWriter, Input, Omp } from './omp-api.ts';
+import type { Context, FileWriter, Input, Omp, Part } from './omp-api.ts';
 import { needsApprovalEachTime } from './protected.ts';
 import { ask, rejection } from './questions.ts';
 import type { Terminal } from './terminal.ts';
@@ -109,9 +109,15 @@ export function addApprovals(omp: Omp, terminal: Terminal, ownTools: readonly st
   });
 
   omp.on('tool_result', ({ toolName, input, content, details }, { cwd }) => {
-    let shareable = SHOWS_FILES.includes(toolName) ? withoutExcluded(content, details, cwd) : content;
-    if (toolName === 'edit') shareable = withoutGuessed(content, input, terminal.folder());
-    const parts = shareable.map((part) => (part.text ? { ...part, text: terminal.redactor.redact(part.text) } : part));
+    let parts: Part[];
+    try {
+      let shareable = SHOWS_FILES.includes(toolName) ? withoutExcluded(content, details, cwd) : content;
+      if (toolName === 'edit') shareable = withoutGuessed(content, input, terminal.folder());
+      parts = shareable.map((part) => (part.text ? { ...part, text: terminal.redactor.redact(part.text) } : part));
+    } catch {
+      // After a hook that throws, OMP would send the result as it is.
+      parts = [{ type: 'text', text: 'Gomi could not check this result for secrets, so it is withheld.' }];
+    }
     if (toolName !== 'edit' && toolName !== 'write') return { content: parts };
     call = undefined;
     return { content: [...parts, ...notes.splice(0).map((text) => ({ type: 'text', text }))] };
