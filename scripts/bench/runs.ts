@@ -3,7 +3,7 @@
 // Eight tasks, four at a time. A fake model answers at once; each task reads one file and writes it anew. Gomi's time is
 // that of `gomi run`, with the CEO's plan and report, which the baseline goes without. Warm: the engine has just finished
 // such a run. Cold: GOMI_HOME is empty. In the third row each task also runs a shell command, which writes to no cache or
-// dependency. The baseline is `git worktree add`, `omp -p`, commit, merge and `worktree remove` for each task, with
+// dependency; in the fourth it writes to npm's cache, as an install would. The baseline is `git worktree add`, `omp -p`, commit, merge and `worktree remove` for each task, with
 // OMP's provider discovery off, which makes it faster than it is by default.
 //
 // First request: from accepting a plan that has been on show for five seconds, or from starting `omp -p`.
@@ -30,6 +30,8 @@ const TASKS = Array.from({ length: 8 }, (_, index) => ({
   prompt: `REWRITE ${sourcePath(index)}`,
 }));
 const WITH_SHELL = 'Run a command too.';
+const WITH_CACHE = 'Write to the cache too.';
+const CACHE = '.npm/_cacache/stamp';
 
 function respond({ prompt, toolResults }: ModelRequest): Reply {
   if (prompt.includes('Plan the work for these roles')) return { text: JSON.stringify({ tasks: TASKS }) };
@@ -38,6 +40,7 @@ function respond({ prompt, toolResults }: ModelRequest): Reply {
     { tool: 'read', args: { path: file } },
     { tool: 'write', args: { path: file, content: `export const read = ${toolResults[0]?.length};\n` } },
     ...(prompt.includes(WITH_SHELL) ? [{ tool: 'bash', args: { command: `wc -l ${file}` } }] : []),
+    ...(prompt.includes(WITH_CACHE) ? [{ tool: 'bash', args: { command: `date >> ~/${CACHE}` } }] : []),
   ];
   return (file && steps[toolResults.length]) || { text: 'Done.' };
 }
@@ -117,6 +120,11 @@ export const bench: Bench = async () => {
     stockFirstRequest,
   ]);
   const [shell, stockShell] = await medians(ROUNDS, [() => gomiRun(env, WITH_SHELL), () => stockRun(WITH_SHELL)]);
+  for (const folder of [home, env.HOME]) writeFiles(folder, { [CACHE]: '' });
+  // Desks that were started before there was a cache do not have it. Another environment gets new ones.
+  const cacheEnv = { ...env, LANG: 'C' };
+  await gomiRun(cacheEnv);
+  const [cache, stockCache] = await medians(ROUNDS, [() => gomiRun(cacheEnv, WITH_CACHE), () => stockRun(WITH_CACHE)]);
   const row = (work: string, value = Number.NaN, name: string, other = Number.NaN, atMost?: number): Row => ({
     work,
     value,
@@ -129,6 +137,7 @@ export const bench: Bench = async () => {
     row('eight tasks, request to proposal, engine warm', warm, worktrees, stock, 0.33),
     row('the same from cold', fromCold, worktrees, stock, 1),
     row('the same, warm, with a shell command in each task', shell, worktrees, stockShell, 0.33),
+    row('the same, with a command that writes to a cache', cache, worktrees, stockCache),
     row('plan accepted to the first model request', first, "stock OMP's start", stockFirst, 0.2),
   ];
 };
