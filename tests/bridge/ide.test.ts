@@ -211,7 +211,7 @@ test('terminals and their scrollback survive a reload, and so does an edit that 
   await expect.poll(connections).toContain('OMP: 1 connected');
   expect(windows()).toEqual([expect.not.objectContaining({ pid: before.pid })]);
   // The workbench notes which terminal is in front only after half a second, which may not have passed.
-  await ide.command('Gomi: Open OMP');
+  await page.locator('.terminal-tabs-entry', { hasText: 'OMP' }).click();
   await expect.poll(screen).toContain('+kept');
   await focusTerminal();
   await page.keyboard.press('Enter');
