@@ -225,7 +225,6 @@ export function openCodeIndex({ root, file, hidden, reader }: IndexPlace): CodeI
       similarity.close();
       await Promise.allSettled([surveys, reading]);
       tracker[Symbol.dispose]();
-      store.commit();
       store.close();
     },
   };
